@@ -1,0 +1,42 @@
+import type { StorageClass } from "./catalog.ts";
+
+/** Names a table or view of the source. `schema` is set on PostgreSQL only. */
+export interface SourceName {
+  readonly schema?: string | undefined;
+  readonly name: string;
+}
+
+/** Something that a view, index or generated column reads. Without `column`: any or all of them. */
+export interface Dependency {
+  readonly table: SourceName;
+  readonly column?: string | undefined;
+}
+
+export interface SourceColumn {
+  readonly name: string;
+  /** The storage class that its values have in a snapshot. */
+  readonly type: StorageClass;
+  readonly nullable: boolean;
+  readonly primaryKey: boolean;
+  readonly description?: string | undefined;
+  readonly unit?: string | undefined;
+  readonly references?: { readonly table: SourceName; readonly column: string } | undefined;
+  /** For a generated column, the columns of its own table that it reads. */
+  readonly reads?: readonly string[] | "untraceable" | undefined;
+  /** Why it can never be published, such as a missing privilege. */
+  readonly unusable?: string | undefined;
+}
+
+export interface SourceTable extends SourceName {
+  readonly description?: string | undefined;
+  readonly columns: readonly SourceColumn[];
+  /** Sets of columns that the source keeps unique, the primary key among them. */
+  readonly uniqueKeys: readonly (readonly string[])[];
+  /** For a view or anything else derived, what it reads directly. */
+  readonly reads?: readonly Dependency[] | "untraceable" | undefined;
+  /** Why it is never drafted as published: a shadow table, a partition, a broken view. */
+  readonly unusable?: string | undefined;
+}
+
+/** Port: reads a source's structure, and none of its rows. Rejects with a `SetupError`. */
+export type SchemaReader = () => Promise<readonly SourceTable[]>;

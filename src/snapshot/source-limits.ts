@@ -1,0 +1,34 @@
+import { limitExceeded, type WeirError } from "../errors.ts";
+import type { CopyUsage } from "./source-reader.ts";
+
+/** Every copied cell accounts for at least this much, and so does a row with no copied cell. */
+export const MINIMUM_CELL_BYTES = 8;
+
+export function accountedBytes({ rows, columnBytes }: CopyUsage): number {
+  if (columnBytes.length === 0) return rows * MINIMUM_CELL_BYTES;
+  return columnBytes.reduce((sum, bytes) => sum + bytes, 0);
+}
+
+const NARROW =
+  "Compare columns of the table directly with constants in WHERE, so that fewer rows are read; LIMIT does not reduce them.";
+
+export function tooManyRows(table: string): WeirError {
+  return limitExceeded(
+    "source_read/source_rows",
+    `The query needs too many source rows, reached while reading ${table}. ${NARROW}`,
+  );
+}
+
+export function tooManyBytes(table: string): WeirError {
+  return limitExceeded(
+    "source_read/source_bytes",
+    `The query needs too much source data, reached while reading ${table}. Use fewer columns. ${NARROW}`,
+  );
+}
+
+export function cellTooLarge(table: string, column: string): WeirError {
+  return limitExceeded(
+    "source_read/source_cell_bytes",
+    `A value of ${table}.${column} is too large to copy. Leave out the column, or filter out the row.`,
+  );
+}
