@@ -5,6 +5,7 @@ import { reviewedEntries } from "./catalog/reviewed-entries.ts";
 import { type Clock, systemClock } from "./clock.ts";
 import type { Config } from "./config/config.ts";
 import { resolveLimits } from "./config/limits.ts";
+import { ConfigError, type SetupError } from "./errors.ts";
 import { createEvidence } from "./evidence/evidence.ts";
 import type { Metrics } from "./evidence/metrics.ts";
 import { EVIDENCE_PUBLICATION } from "./evidence/publication.ts";
@@ -39,6 +40,8 @@ export interface ServiceOptions {
   readonly signingKey?: string | undefined;
   /** Where approval notifications go. It wins over the config's, since such a URL is often a secret. */
   readonly approvalWebhook?: string | undefined;
+  /** Adds the file and line to a mistake found in the config at start. */
+  readonly locate?: ((error: ConfigError) => SetupError) | undefined;
   readonly log?: Log | undefined;
   readonly clock?: Clock | undefined;
 }
@@ -71,6 +74,14 @@ export async function startServices(
   options: ServiceOptions,
   recorder?: Recorder,
 ): Promise<Services> {
+  try {
+    return await assemble(options, recorder);
+  } catch (error) {
+    throw error instanceof ConfigError && options.locate ? options.locate(error) : error;
+  }
+}
+
+async function assemble(options: ServiceOptions, recorder?: Recorder): Promise<Services> {
   const { config, passwords, metrics, signingKey, clock = systemClock, log = () => {} } = options;
   const { tenant } = config;
   const limits = resolveLimits(config.limits);
