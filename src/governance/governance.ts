@@ -19,10 +19,11 @@ export interface Governance {
    */
   review(call: GovernedCall): Promise<boolean>;
   /**
-   * Applies response policies and redaction. Returns the same object if nothing was redacted.
-   * Throws `response_blocked`.
+   * Applies response policies and redaction, and resolves to the same object if nothing was
+   * redacted. If a policy holds the result for approval, `reauthorize` must pass after the wait.
+   * Rejects with `response_blocked`, or as a wait for approval does.
    */
-  control(call: GovernedCall, document: object): object;
+  control(call: GovernedCall, document: object, reauthorize: () => Promise<void>): Promise<object>;
   /** Queues the audit rows of a finished attempt. Never throws or blocks. */
   audit(attempt: Attempt): void;
 }
