@@ -1,0 +1,9 @@
+/**
+ * Weir's wiring for Node.js: `serve(await createWeir(await loadOptions()))`.
+ *
+ * @module
+ */
+
+export { loadOptions } from "../deployment/load-options.ts";
+export type { Listening, ListenOptions } from "./listening.ts";
+export { type NodeListenOptions, serve } from "./serve.ts";

@@ -1,0 +1,51 @@
+import { declaresJson } from "./request-body.ts";
+import { forbidden, HttpError } from "./responses.ts";
+import { isServedSecurely, type Sites } from "./sites.ts";
+
+const COOKIE_NAME = "agentctl_session";
+const COOKIE = new RegExp(`(?:^|;) *${COOKIE_NAME}=([\\w-]+\\.[\\w-]+\\.[\\w-]+) *(?:;|$)`);
+const BEARER = /^Bearer +(\S+)$/i;
+const CREDENTIAL_PARAMETER = /token|key|auth|bearer|jwt|session|passw|secret|credential|^pat$/i;
+
+/** URLs end up in histories and proxy logs, so one that carries a credential must never work. */
+export function refuseUrlCredentials(parameters: object): void {
+  if (!Object.keys(parameters).some((name) => CREDENTIAL_PARAMETER.test(name))) return;
+  const advice = "Take the credential out of the URL. Send it as Authorization: Bearer.";
+  throw new HttpError(400, "credential_in_url", advice);
+}
+
+/** The request's bearer credential or, only if it has no `Authorization`, the JWT in its cookie. */
+export function credentialOf(request: Request, sites: Sites): string {
+  const { headers, method } = request;
+  const authorization = headers.get("authorization");
+  const found =
+    authorization === null ? COOKIE.exec(headers.get("cookie") ?? "") : BEARER.exec(authorization);
+  if (!found?.[1]) {
+    const challenge = { "www-authenticate": 'Bearer realm="weir"' };
+    throw new HttpError(401, "unauthenticated", "Send Authorization: Bearer TOKEN.", challenge);
+  }
+  if (authorization === null) {
+    sites.requireOwnPage(request);
+    // Another site can post a form without asking first, but not JSON.
+    if (method === "POST" && headers.has("content-type") && !declaresJson(request)) {
+      throw forbidden("With the cookie, a body must be sent as application/json.");
+    }
+  }
+  return found[1];
+}
+
+export function invalidCredential(): HttpError {
+  return new HttpError(
+    401,
+    "unauthenticated",
+    "The credential is unknown, expired or revoked, or its account is disabled.",
+    { "www-authenticate": 'Bearer realm="weir", error="invalid_token"' },
+  );
+}
+
+/** The header that stores a login in the browser. A lifetime of zero removes it. */
+export function sessionCookie(request: Request, token: string, lifetimeSeconds: number) {
+  const attributes = ["Path=/", `Max-Age=${lifetimeSeconds}`, "HttpOnly", "SameSite=Strict"];
+  if (isServedSecurely(request)) attributes.push("Secure");
+  return { "set-cookie": [`${COOKIE_NAME}=${token}`, ...attributes].join("; ") };
+}
