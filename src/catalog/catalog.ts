@@ -14,6 +14,8 @@ export interface CatalogColumn {
   readonly type: StorageClass;
   readonly nullable: boolean;
   readonly primaryKey: boolean;
+  /** Whether no two rows have the same value in it, so that joining to it multiplies no row. */
+  readonly unique?: boolean | undefined;
   readonly description: string;
   readonly classification: string;
   readonly disposition: string;

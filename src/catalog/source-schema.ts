@@ -6,16 +6,19 @@ export interface SourceName {
   readonly name: string;
 }
 
-/** Something that a view, index or generated column reads. Without `column`: any or all of them. */
+/** Something that a view or another derived table reads. */
 export interface Dependency {
   readonly table: SourceName;
-  readonly column?: string | undefined;
+  /** Absent: any or all of them. Null: none, as when rows are only counted. */
+  readonly column?: string | null | undefined;
 }
 
 export interface SourceColumn {
   readonly name: string;
   /** The storage class that its values have in a snapshot. */
   readonly type: StorageClass;
+  /** Set where the declared type does not settle `type`, so that a difference is not drift. */
+  readonly typeIsGuess?: boolean | undefined;
   readonly nullable: boolean;
   readonly primaryKey: boolean;
   readonly description?: string | undefined;
@@ -38,5 +41,9 @@ export interface SourceTable extends SourceName {
   readonly unusable?: string | undefined;
 }
 
-/** Port: reads a source's structure, and none of its rows. Rejects with a `SetupError`. */
+export function isKeptUnique({ uniqueKeys }: SourceTable, column: string): boolean {
+  return uniqueKeys.some((key) => key.length === 1 && key[0] === column);
+}
+
+/** Port: reads a source's structure. It returns no stored value. Rejects with a `SetupError`. */
 export type SchemaReader = () => Promise<readonly SourceTable[]>;
