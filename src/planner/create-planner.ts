@@ -1,0 +1,68 @@
+import { LRUCache } from "lru-cache";
+import type { Select } from "sqlite3-parser";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Limits } from "../config/limits.ts";
+import { invalidRequest } from "../errors.ts";
+import { byteLength } from "../values/text.ts";
+import { checkConstructs } from "./check-constructs.ts";
+import { checkSupplied, type ParameterUses, parameterUses } from "./check-parameters.ts";
+import { checkSize } from "./check-size.ts";
+import { parseStatement } from "./parse-statement.ts";
+import { EVERY_ROW, type Plan } from "./plan.ts";
+import type { Planner } from "./planner.ts";
+import { resolveScopes } from "./resolve-scopes.ts";
+import { nodesOf, textOf } from "./syntax-tree.ts";
+
+const CACHE_BYTES = 16 * 1024 * 1024;
+
+interface Planned {
+  readonly plan: Plan;
+  readonly uses: ParameterUses;
+}
+
+/** A planner for one catalog. It keeps the plans used most recently. */
+export function createPlanner(catalog: Catalog, limits: Limits): Planner {
+  const cache = new LRUCache<string, Planned>({
+    maxSize: CACHE_BYTES,
+    // Two bytes a character, and as much again for the objects that hold them.
+    sizeCalculation: ({ plan }, sql) => 4 * (sql.length + JSON.stringify(plan).length),
+    memoMethod: (sql) => planStatement(sql, catalog, limits),
+  });
+  return {
+    plan(sql, supplied) {
+      if (sql.length > limits.sql_bytes || byteLength(sql) > limits.sql_bytes) {
+        throw invalidRequest(`sql may be ${limits.sql_bytes} bytes of UTF-8 at most.`);
+      }
+      const { plan, uses } = cache.memo(sql);
+      checkSupplied(uses, supplied);
+      return plan;
+    },
+  };
+}
+
+function planStatement(sql: string, catalog: Catalog, limits: Limits): Planned {
+  const root = parseStatement(sql);
+  checkSize(root, limits);
+  const nodes = nodesOf(root);
+  checkConstructs(nodes);
+  const uses = parameterUses(nodes, limits.parameters);
+  const scopes = resolveScopes(sql, root, catalog);
+  const sources = [
+    ...scopes.listed,
+    ...scopes.queries.flatMap((q) => q.arms.flatMap((arm) => arm.sources)),
+  ];
+  const tables = new Set(sources.flatMap((source) => source.table?.name ?? []));
+  const plan: Plan = {
+    statement: textOf(sql, root),
+    offset: root.span.offset,
+    acceptsLimit: acceptsLimit(root),
+    parameters: [...uses.keys()],
+    tables: [...tables].map((table) => ({ table, filter: EVERY_ROW, accesses: [] })),
+    suspects: [],
+  };
+  return { plan, uses };
+}
+
+function acceptsLimit({ limit, select, compounds }: Select): boolean {
+  return !limit && (compounds?.at(-1)?.select ?? select).type !== "SelectValues";
+}

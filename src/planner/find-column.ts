@@ -1,0 +1,47 @@
+import type { Column, Output, Source } from "./scope.ts";
+
+/** What a column name can refer to at one place in a statement. */
+export interface Names {
+  readonly sources: readonly Source[];
+  /** Whether a column that `USING` merges is certain to be its leftmost table's. */
+  readonly mergesLeft: boolean;
+  /** The result columns with an alias, which every clause but the result itself can see. */
+  readonly aliases?: ReadonlyMap<string, Output> | undefined;
+  readonly outer?: Names | undefined;
+}
+
+/** `other` is something that exists, or may, but is not certain to be one plain column. */
+export type Finding = Column | "other" | "rowid" | "missing";
+
+const ROWID_NAMES = new Set(["rowid", "_rowid_", "oid"]);
+
+/** Names that SQLite gives to a subquery's repeated or unnamed columns. */
+const MADE_UP_NAME = /:\d+$|^column\d+$|\/\*|--/;
+
+export function mayBeMadeUp(name: string): boolean {
+  return MADE_UP_NAME.test(name);
+}
+
+/**
+ * Looks a folded name up in SQLite's order: in each query from the inside out, the columns of its
+ * sources, then their row ids, then its result aliases.
+ */
+export function findColumn(
+  names: Names | undefined,
+  qualifier: string | undefined,
+  name: string,
+): Finding {
+  for (let level = names; level; level = level.outer) {
+    const sources = level.sources.filter(
+      (source) => qualifier === undefined || source.qualifiers.includes(qualifier),
+    );
+    if (mayBeMadeUp(name) && sources.some((source) => !source.table)) return "other";
+    const [first, second] = sources.flatMap((source) => source.columnNamed.get(name) ?? []);
+    // Two matches are either merged by USING, or ambiguous and refused by SQLite.
+    if (first) return second && !level.mergesLeft ? "other" : first;
+    if (ROWID_NAMES.has(name) && sources.length > 0) return "rowid";
+    const alias = qualifier === undefined && level.aliases?.get(name);
+    if (alias) return alias.column ?? "other";
+  }
+  return ROWID_NAMES.has(name) ? "rowid" : "missing";
+}
