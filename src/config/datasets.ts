@@ -1,6 +1,6 @@
 import { type } from "arktype";
-import { FILTER_OPERATORS } from "../access/authority.ts";
 import { PROFILES } from "./limits.ts";
+import { FieldFilterShape } from "./scope.ts";
 
 export const FIELD_TYPES = ["text", "integer", "real", "boolean", "timestamp"] as const;
 export type FieldType = (typeof FIELD_TYPES)[number];
@@ -11,19 +11,19 @@ export type Aggregate = (typeof AGGREGATES)[number];
 export const DIRECTIONS = ["asc", "desc"] as const;
 export type Direction = (typeof DIRECTIONS)[number];
 
-/** `description` is for editors. It leaves the type's own error messages as they are. */
+/** Editors show `description`, and an error says that the value must be it. */
 const text = (description: string) => type.string.describe(description, "self");
 
 const Column = text("a published column, or join.column for one of a joined table");
 
 const FIELD_OPTIONS = {
   "description?": "string",
-  "unit?": text("how a timestamp is stored, such as unix_seconds; else a label, such as USD"),
+  "unit?": text("a timestamp's encoding, such as unix_seconds, or a label, such as USD"),
   "divide_by?": type("1 <= number.integer <= 1000000000000000").describe(
-    "what the stored number is divided by, such as 1000000 for micro-dollars",
+    "a whole number to divide by, such as 1000000 for micro-dollars",
     "self",
   ),
-  "content?": type.boolean.describe("true if only a grant with content may read it", "self"),
+  "content?": type.boolean.describe("true or false: whether it needs a grant with content", "self"),
 } as const;
 
 const JoinShape = type({
@@ -44,7 +44,7 @@ const MeasureShape = type({
   "+": "reject",
   aggregate: type.enumerated(...AGGREGATES),
   "column?": Column,
-  "round?": type("0 <= number.integer <= 15").describe("the decimal places to keep", "self"),
+  "round?": type("0 <= number.integer <= 15").describe("a number of decimal places", "self"),
   ...FIELD_OPTIONS,
 });
 
@@ -64,13 +64,6 @@ export type DatasetConfig = typeof DatasetShape.infer;
 export type DimensionConfig = typeof DimensionShape.infer;
 export type MeasureConfig = typeof MeasureShape.infer;
 
-const FilterShape = type({
-  "+": "reject",
-  field: "string",
-  op: type.enumerated(...FILTER_OPERATORS),
-  "values?": "(string | number | boolean)[]",
-});
-
 const OrderShape = type({
   "+": "reject",
   field: "string",
@@ -85,7 +78,7 @@ const ReportShape = type({
     dataset: "string",
     "dimensions?": "string[]",
     "measures?": "string[]",
-    "filters?": FilterShape.array(),
+    "filters?": FieldFilterShape.array(),
     "order_by?": OrderShape.array(),
     "timezone?": text("an IANA time zone, such as Europe/Berlin"),
     "limit?": "number.integer >= 1",
