@@ -39,8 +39,9 @@ export function assumedType(declared: string): ColumnType {
 export function sampledType(file: SchemaFile, table: string, column: string) {
   const found = file
     .rows(
-      `SELECT DISTINCT upper(typeof(${quoteName(column)}))
-       FROM (SELECT ${quoteName(column)} FROM src.${quoteName(table)} LIMIT ${SAMPLE_ROWS})`,
+      `SELECT DISTINCT * FROM (
+         SELECT upper(typeof(${quoteName(column)})) FROM src.${quoteName(table)} LIMIT ${SAMPLE_ROWS}
+       )`,
     )
     .flat();
   // In a mixed column, the widest class wins: text over reals over integers.

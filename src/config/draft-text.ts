@@ -1,4 +1,4 @@
-import { stringify } from "yaml";
+import { CORE_SCHEMA } from "js-yaml";
 import type { Review, TableConfig } from "./tables.ts";
 
 /** The JSON Schema that editors complete `weir.yaml` from. It lies beside that file. */
@@ -15,9 +15,15 @@ const HEADER = `# yaml-language-server: $schema=./${SCHEMA_FILE}
 export function yamlScalar(text: string, isInBraces = false): string {
   const isPlain =
     /^[\p{L}\p{N}_./][^\p{C}\p{Zl}\p{Zp}]*$/u.test(text) &&
+    !/:(\s|$)|\s(#|$)|^\.\.\./.test(text) &&
     !(isInBraces && /[,[\]{}]/.test(text)) &&
-    stringify(text, { lineWidth: 0 }) === `${text}\n`;
-  return isPlain ? text : JSON.stringify(text);
+    CORE_SCHEMA.resolveImplicitScalarTag(text).value === text;
+  if (isPlain) return text;
+  // YAML forbids some characters that JSON leaves as they are.
+  return JSON.stringify(text).replace(
+    /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 /** A new `weir.yaml`: `settings` are its first lines, and each column takes one line. */

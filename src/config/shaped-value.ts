@@ -3,9 +3,7 @@ import { ConfigError } from "../errors.ts";
 import { nearestName } from "../values/nearest-name.ts";
 import { childSchema, choicesOf, expectation, type JsonSchema } from "./json-schema.ts";
 import { orderedRecord } from "./ordered-record.ts";
-
-/** A YAML value before any type is guessed. An empty value is `""`. */
-export type Untyped = string | null | readonly Untyped[] | Map<string, Untyped>;
+import { Blank, type Untyped } from "./untyped-yaml.ts";
 
 type Path = ConfigError["path"];
 
@@ -29,15 +27,17 @@ function convert(given: Untyped, declared: JsonSchema, path: Path): unknown {
   // Where text is one of the choices it wins, since it loses no digit.
   const branches = declared.anyOf?.filter((branch) => fits(given, branch)) ?? [];
   const schema = branches.find((branch) => branch.type === "string") ?? branches[0] ?? declared;
-  if (isEmpty(given) && schema.type === "object") return convertMapping(new Map(), schema, path);
-  if (given === null && schema.type === "string") {
-    throw new ConfigError(path, 'null means no value. Remove it, or write "null" for the word.');
-  }
+  if (given instanceof Blank) return convertBlank(given, schema, path);
   if (!fits(given, schema)) throw mustBe(path, declared);
-  if (given === null) return null;
   if (typeof given === "string") return convertScalar(given, schema);
   if (given instanceof Map) return convertMapping(given, schema, path);
   return given.map((item, index) => convert(item, schema.items ?? {}, [...path, index]));
+}
+
+function convertBlank({ spelling }: Blank, schema: JsonSchema, path: Path): unknown {
+  if (schema.type === "object") return convertMapping(new Map(), schema, path);
+  if (spelling === "" || !fits(spelling, schema)) throw mustBe(path, schema);
+  throw new ConfigError(path, `${spelling} means no value. Remove it, or quote it as text.`);
 }
 
 function fits(given: Untyped, schema: JsonSchema): boolean {
@@ -72,8 +72,7 @@ function convertMapping(given: Map<string, Untyped>, schema: JsonSchema, path: P
   for (const [key, value] of given) {
     const child = childSchema(schema, key);
     if (!child) throw unknownKey([...path, key], value, schema);
-    const isSetting = schema.properties !== undefined;
-    if (isSetting && isLeftBlank(value, child)) continue;
+    if (schema.properties && isLeftBlank(value, child)) continue;
     entries.push([key, convert(value, child, [...path, key])]);
   }
   const missing = schema.required?.find((name) => !entries.some(([key]) => key === name));
@@ -84,13 +83,10 @@ function convertMapping(given: Map<string, Untyped>, schema: JsonSchema, path: P
   return orderedRecord(entries);
 }
 
-function isEmpty(given: Untyped): boolean {
-  return given === null || given === "";
-}
-
-/** A section with nothing under it, as when all of its lines are commented out, counts as absent. */
-function isLeftBlank(given: Untyped, schema: JsonSchema): boolean {
-  return isEmpty(given) && (schema.type === "object" || schema.type === "array");
+/** An empty text or section, as when all of its lines are commented out, counts as absent. */
+function isLeftBlank(given: Untyped, { type: kind }: JsonSchema): boolean {
+  if (!(given instanceof Blank)) return false;
+  return kind === "object" || kind === "array" || (kind === "string" && given.spelling === "");
 }
 
 function mustBe(path: Path, schema: JsonSchema): ConfigError {
@@ -106,6 +102,6 @@ function unknownKey(path: Path, value: Untyped, schema: JsonSchema): ConfigError
   if (patterns.length > 0) advice = `A name here must match ${patterns.join(" or ")}.`;
   else if (/:\S/.test(key)) advice = "Put a space after the colon.";
   else if (nearest) advice = `Did you mean ${nearest}?`;
-  else if (value === null) advice += " Inside { }, text with a comma needs quotes.";
+  else if (value instanceof Blank) advice += " Inside { }, text with a comma needs quotes.";
   return new ConfigError(path, `Unknown key. ${advice}`);
 }

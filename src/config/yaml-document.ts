@@ -1,7 +1,9 @@
 import type { type } from "arktype";
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, parseDocument } from "yaml";
+import { YAMLException } from "js-yaml";
 import { ConfigError, SetupError } from "../errors.ts";
-import { shapedValue, type Untyped } from "./shaped-value.ts";
+import { shapedValue } from "./shaped-value.ts";
+import { Blank, untypedYaml } from "./untyped-yaml.ts";
+import { yamlOutline } from "./yaml-outline.ts";
 
 /** A checked YAML or JSON document. */
 export interface YamlDocument<Value> {
@@ -25,53 +27,49 @@ export function openYaml<Shape extends type.Any>(
   fileName: string,
   shape: Shape,
 ): YamlDocument<Shape["infer"]> {
-  const at = (offset: number, message: string) =>
-    new SetupError(`${fileName}, line ${text.slice(0, offset).split("\n").length}: ${message}`);
+  const at = (offset: number, message: string) => {
+    const line = text.slice(0, offset).split(/\r\n?|\n/).length;
+    return new SetupError(`${fileName}, line ${line}: ${message}`);
+  };
   const locate = ({ path, message }: ConfigError) =>
-    at(offsetOf(parseYaml(text), path), path.length ? `${path.join(".")}: ${message}` : message);
+    at(offsetOf(text, path), path.length > 0 ? `${path.join(".")}: ${message}` : message);
 
-  const document = parseYaml(text);
-  const [mistake] = document.errors;
-  if (mistake) throw at(mistake.pos[0], `${mistake.message}.`);
   try {
-    const untyped: Untyped = document.toJS({ mapAsMap: true, maxAliasCount: 10_000 });
-    return { value: shapedValue(untyped, shape), locate };
+    const [document = new Blank(""), ...others] = untypedYaml(text);
+    if (others.some((other) => !(other instanceof Blank))) {
+      throw new SetupError(`${fileName} holds several documents. Remove the --- between them.`);
+    }
+    return { value: shapedValue(document, shape), locate };
   } catch (error) {
     if (error instanceof ConfigError) throw locate(error);
-    if (error instanceof ReferenceError) throw new SetupError(`${fileName}: ${error.message}.`);
+    // Not its message, which quotes nearby lines, and one of those may hold a password.
+    if (error instanceof YAMLException) throw at(error.mark?.position ?? 0, syntaxAdvice(error));
     throw error;
   }
 }
 
-/** The syntax tree, with every scalar as text. */
-export function parseYaml(text: string): Document {
-  return parseDocument(text, {
-    schema: "failsafe",
-    customTags: ["null"],
-    stringKeys: true,
-    merge: true,
-    // Pretty errors quote the line, which may hold a password.
-    prettyErrors: false,
-  });
+const SYNTAX_ADVICE: readonly (readonly [RegExp, string])[] = [
+  [/duplicated/, "Remove one of the two."],
+  [/tab char/, "Indent with spaces."],
+  [/escape|hexadecimal/, "Put text with a backslash in single quotes."],
+  [/null byte|non-printable/, "Save the file as UTF-8 text."],
+];
+
+function syntaxAdvice({ reason }: YAMLException): string {
+  const advice =
+    SYNTAX_ADVICE.find(([pattern]) => pattern.test(reason))?.[1] ??
+    'Check the indentation and brackets, and quote text that holds ": " or starts with a symbol.';
+  return `Not valid YAML: ${reason}. ${advice}`;
 }
 
 /** Where the longest part of `path` that exists is written. */
-function offsetOf(document: Document, path: ConfigError["path"]): number {
-  let node: unknown = document.contents;
-  let offset = 0;
+function offsetOf(text: string, path: ConfigError["path"]): number {
+  let node = yamlOutline(text);
+  let offset = Math.max(node?.start ?? 0, 0);
   for (const key of path) {
-    if (isAlias(node)) node = node.resolve(document);
-    let mark: unknown;
-    if (isMap(node)) {
-      const pair = node.items.find((item) => isScalar(item.key) && item.key.value === String(key));
-      mark = pair?.key;
-      node = pair?.value;
-    } else if (isSeq(node)) {
-      node = node.items[Number(key)];
-      mark = node;
-    }
-    if (!isNode(mark)) break;
-    offset = mark.range?.[0] ?? offset;
+    const child = node?.children.get(String(key));
+    offset = Math.max(offset, child?.start ?? 0);
+    node = child?.value;
   }
   return offset;
 }
