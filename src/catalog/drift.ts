@@ -39,7 +39,11 @@ export function findDrift(review: Review, all: readonly SourceTable[]): Drift[] 
   const keyOf = ({ schema = DEFAULT_SCHEMA, name }: SourceName) => `${schema}\0${same(name)}`;
   const byKey = new Map(schema.map((table) => [keyOf(table), table]));
   const matches = Object.entries(review.tables).map(
-    ([name, table]): Match => ({ name, table, source: byKey.get(keyOf(sourceNameOf(name, table))) }),
+    ([name, table]): Match => ({
+      name,
+      table,
+      source: byKey.get(keyOf(sourceNameOf(name, table))),
+    }),
   );
 
   const withheld = unpublished(schema, matches, same);

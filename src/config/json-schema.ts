@@ -61,7 +61,8 @@ export function expectation(schema: JsonSchema): string {
 function range({ minimum, exclusiveMinimum, maximum }: JsonSchema): string {
   const upper = maximum === undefined ? "" : ` up to ${maximum}`;
   if (exclusiveMinimum !== undefined) return ` above ${exclusiveMinimum}${upper}`;
-  return minimum === undefined ? upper : ` from ${minimum}${upper}`;
+  if (minimum === undefined) return upper;
+  return maximum === undefined ? ` of at least ${minimum}` : ` from ${minimum} to ${maximum}`;
 }
 
 function size(least: number | undefined, most: number | undefined, unit: string): string {

@@ -39,7 +39,10 @@ export function withExclusions(text: string, additions: readonly NewExclusions[]
   }
 
   function splicesFor({ path, entries }: NewExclusions): Splice[] {
-    const parent = path.reduce((node: Outline | undefined, key) => node?.children.get(key)?.value, root);
+    const parent = path.reduce(
+      (node: Outline | undefined, key) => node?.children.get(key)?.value,
+      root,
+    );
     const exclude = parent?.children.get("exclude")?.value;
     const target = exclude ?? parent;
     if (target?.kind === "alias" || (path.length > 0 && !parent)) {

@@ -28,8 +28,8 @@ export function yamlOutline(text: string): Outline | undefined {
       for (let item = take(); item; item = take()) {
         const first = read(item);
         const value = event.type === EVENT_ID.MAPPING ? take() : undefined;
-        const isKey = value && item.type === EVENT_ID.SCALAR;
-        const key = isKey ? getScalarValue(text, item) : String(children.size);
+        const key =
+          value && item.type === EVENT_ID.SCALAR ? getScalarValue(text, item) : `${children.size}`;
         children.set(key, { start: first.start, value: value ? read(value) : first });
       }
     }
