@@ -8,6 +8,16 @@ export interface PublishedTable {
   readonly from: string;
   /** The column of `from` that must equal the deployment's tenant. */
   readonly tenantColumn: string;
+  /** How a large table is read in windows. Without it, one statement reads all of the rows. */
+  readonly paging?: Paging | undefined;
+}
+
+/** An index on `(tenantColumn, column)`, which also makes a range filter on `column` quick. */
+export interface Paging {
+  /** The `weir.name` that has the index, and most of the rows behind `from`. */
+  readonly table: string;
+  /** An integer that is never NULL, named alike in `table` and in `from`. It may repeat. */
+  readonly column: string;
 }
 
 /** What one part of Weir publishes of the state store. */
