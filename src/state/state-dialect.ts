@@ -1,0 +1,39 @@
+import { LRUCache } from "lru-cache";
+import { WeirError } from "../errors.ts";
+import type { Dialect } from "./schema/dialect.ts";
+import type { Statement, StateValue } from "./state-store.ts";
+
+const SPELLINGS: Record<Dialect, (sql: string) => string> = {
+  sqlite: (sql) => sql.replace(/\bweir\.|\bFOR (?:SHARE|UPDATE)\b/g, ""),
+  postgres(sql) {
+    let position = 0;
+    return sql.replaceAll("?", () => `$${++position}`);
+  },
+};
+
+/** What every failure of a state store becomes. It keeps nothing of the driver's error. */
+export function stateUnavailable(): WeirError {
+  const hint = "The server cannot reach its state store, so nothing is released. Try again.";
+  return new WeirError("state_unavailable", { hint });
+}
+
+/**
+ * Rewrites portable statements for one store. It refuses a value that either store would alter,
+ * and a missing one, which SQLite would take as NULL.
+ */
+export function translator(dialect: Dialect): (statement: Statement) => Required<Statement> {
+  const spelled = new LRUCache<string, { sql: string; arity: number }>({
+    max: 500,
+    memoMethod: (sql) => ({ sql: SPELLINGS[dialect](sql), arity: sql.split("?").length - 1 }),
+  });
+  return ({ sql: portable, args = [] }) => {
+    const { sql, arity } = spelled.memo(portable);
+    if (args.length !== arity || !args.every(isStorable)) throw stateUnavailable();
+    return { sql, args };
+  };
+}
+
+function isStorable(value: StateValue): boolean {
+  if (typeof value === "string") return !value.includes("\0");
+  return value === null || typeof value === "bigint" || Number.isFinite(value);
+}
