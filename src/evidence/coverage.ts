@@ -1,3 +1,4 @@
+import { greatest, least } from "../state/integer-order.ts";
 import type { StateRow, StateSession } from "../state/state-store.ts";
 
 /** Where the kept evidence starts. Each boundary is null until the first maintenance. */
@@ -23,8 +24,7 @@ export async function noteTraffic(
   tenant: string,
   times: readonly bigint[],
 ): Promise<Coverage> {
-  const first = times.reduce((a, b) => (a < b ? a : b));
-  const last = times.reduce((a, b) => (a > b ? a : b));
-  const { rows } = await session.run({ sql: NOTE_TRAFFIC, args: [tenant, first, last] });
+  const args = [tenant, times.reduce(least), times.reduce(greatest)];
+  const { rows } = await session.run({ sql: NOTE_TRAFFIC, args });
   return rows[0] as Coverage;
 }

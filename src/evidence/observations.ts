@@ -1,7 +1,9 @@
 import { CAPABILITIES, type Scope } from "../access/authority.ts";
+import { SCHEMA_REVISION } from "../catalog/schema-page.ts";
 import { type Limits, PROFILES } from "../config/limits.ts";
 import type { Slots } from "../execution/slots.ts";
 import type { StateRow, StateSession, StateStore } from "../state/state-store.ts";
+import { VERSION } from "../version.ts";
 import { insertRows, overwriting } from "./insert-rows.ts";
 import type { Instance } from "./instance.ts";
 import { WRITE_OPERATIONS } from "./metrics.ts";
@@ -109,8 +111,8 @@ function configurationRows({ instance, dialect, limits, slots }: Observed): Stat
     retained_snapshot_bytes: BigInt(limits.retained_bytes),
     capacity: BigInt(slots.occupancy().capacity),
     state_backend: dialect,
-    schema_revision: "business-sql-v1",
-    build_version: "0.1.0",
+    schema_revision: SCHEMA_REVISION,
+    build_version: VERSION,
     detail_retention_days: RETENTION_DAYS.detail,
     hourly_retention_days: RETENTION_DAYS.hourly,
     daily_retention_days: RETENTION_DAYS.daily,

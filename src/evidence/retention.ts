@@ -8,7 +8,7 @@ const PRUNE_ROWS = 500;
 const DETAIL_TABLES = [
   ["weir.attempts", "received_at"],
   ["weir.attempt_sources", "received_at"],
-  ["weir.receipts", "recorded_at"],
+  ["weir.receipts", "admitted_at"],
   ["weir.observed_health", "observed_at"],
   ["weir.observed_occupancy", "observed_at"],
   ["weir.observed_configuration", "observed_at"],

@@ -3,6 +3,7 @@ import type { StateRowsRequest, StateTables } from "../execution/engine.ts";
 import { type RowFilter, renderFilter } from "../snapshot/row-filter.ts";
 import { quoteName } from "../values/text.ts";
 import type { SqlValue } from "../values/typed-value.ts";
+import { greatest, least } from "./integer-order.ts";
 import type { Paging, PublishedTable } from "./published-table.ts";
 import type { StateSession, StateStore, StateValue } from "./state-store.ts";
 
@@ -146,12 +147,12 @@ function only(value: SqlValue): Range {
 }
 
 function overlap(a: Range, b: Range): Range {
-  return { low: a.low > b.low ? a.low : b.low, high: a.high < b.high ? a.high : b.high };
+  return { low: greatest(a.low, b.low), high: least(a.high, b.high) };
 }
 
 function span(ranges: readonly Range[]): Range {
-  return ranges.reduce(
-    (a, b) => ({ low: a.low < b.low ? a.low : b.low, high: a.high > b.high ? a.high : b.high }),
-    { low: EVERY_INTEGER.high, high: EVERY_INTEGER.low },
-  );
+  return ranges.reduce((a, b) => ({ low: least(a.low, b.low), high: greatest(a.high, b.high) }), {
+    low: EVERY_INTEGER.high,
+    high: EVERY_INTEGER.low,
+  });
 }

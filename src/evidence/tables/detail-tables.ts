@@ -115,7 +115,7 @@ const receipts: EvidenceTable = {
   description:
     "An admission for each authorised query, then a release or a failure, never both. An admission alone means unresolved or still running. Kept for 30 days.",
   from: ["weir.receipts"],
-  paging: { table: "weir.receipts", column: "recorded_at" },
+  paging: { table: "weir.receipts", column: "admitted_at" },
   columns: {
     query_id: key(text("The query's identifier, as in its result.")),
     kind: key(
@@ -127,7 +127,8 @@ const receipts: EvidenceTable = {
       ),
     ),
     attempt_id: text("The call that ran the query."),
-    recorded_at: time("When it was written. Filter on it to keep a query small and quick."),
+    admitted_at: time("When the query was admitted. Filter on it to keep a query small and quick."),
+    recorded_at: time("When this receipt was written."),
     mode: MODE,
     ...PRINCIPAL,
     application_id: text("A service account's name; empty for a person."),

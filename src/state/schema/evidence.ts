@@ -1,3 +1,5 @@
+import { clusteredByKey, type Dialect } from "./dialect.ts";
+
 const ATTEMPT_COLUMNS = `
   tenant_id TEXT NOT NULL,
   received_at BIGINT NOT NULL,
@@ -61,10 +63,9 @@ const COUNTER_SPAN_COLUMNS = `
   counters_overflowed BIGINT NOT NULL`;
 
 /** The tables behind the published evidence. Keys lead with time, so that inserts append. */
-export function evidenceSchema(dialect: "sqlite" | "postgres"): string[] {
-  // Stored in key order on SQLite, a table is one tree: a write touches one page, not two.
+export function evidenceSchema(dialect: Dialect): string[] {
   const table = (name: string, columns: string) =>
-    `CREATE TABLE weir.${name} (${columns})${dialect === "sqlite" ? " WITHOUT ROWID" : ""}`;
+    `CREATE TABLE weir.${name} (${columns}) ${clusteredByKey(dialect)}`;
   return [
     // Attempts whose outcome is known. A row is written once, and never changed.
     table("attempts", `${ATTEMPT_COLUMNS}, PRIMARY KEY (tenant_id, received_at, attempt_id)`),
