@@ -1,0 +1,96 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseDocument } from "yaml";
+import { createAccess } from "../../src/access/access.ts";
+import { CAPABILITIES, type Scope } from "../../src/access/authority.ts";
+import { systemClock } from "../../src/clock.ts";
+import type { Config } from "../../src/config/config.ts";
+import { SetupError } from "../../src/errors.ts";
+import { initDeployment } from "../deployment/init-deployment.ts";
+import { loadDeployment } from "../deployment/load-deployment.ts";
+import { openState } from "../deployment/open-state.ts";
+import { scryptHasher } from "../deployment/scrypt-hasher.ts";
+import { generateActivity } from "./activity.ts";
+import { REPORTING_CONFIG, SERVICE_ACCOUNT, SERVICE_SCOPE } from "./reporting-config.ts";
+import { tableEntries } from "./tables.ts";
+import { writeSource } from "./write-source.ts";
+
+const SOURCE_FILE = "activity.db";
+const ADMINISTRATOR = "admin@example.com";
+
+export interface Demo {
+  readonly configFile: string;
+  /** The administrator's login and personal token. The grant has SQL and every dataset. */
+  readonly email: string;
+  readonly password: string;
+  readonly token: string;
+  /** The token of a service account that sees one team's rows, and has no SQL. */
+  readonly serviceToken: string;
+}
+
+/** Builds a sample deployment in an empty folder. It takes nothing from the environment. */
+export async function buildDemo(folder: string): Promise<Demo> {
+  mkdirSync(folder, { recursive: true });
+  writeSource(join(folder, SOURCE_FILE), generateActivity(Date.now()));
+  const { configFile, email, password, token } = await initDeployment({
+    folder,
+    source: SOURCE_FILE,
+    admin: ADMINISTRATOR,
+    env: {},
+  });
+  writeFileSync(configFile, reviewed(readFileSync(configFile, "utf8")) + REPORTING_CONFIG);
+  return { configFile, email, password, token, serviceToken: await issueGrants(configFile) };
+}
+
+/** The drafted config, with the descriptions and units that a reviewer would add. */
+function reviewed(draft: string): string {
+  const document = parseDocument(draft);
+  const set = (path: readonly string[], fields: Record<string, string | undefined>) => {
+    if (!document.hasIn(path)) return;
+    for (const [key, value] of Object.entries(fields)) {
+      if (value !== undefined) document.setIn([...path, key], value);
+    }
+  };
+  for (const [table, { description, domain, columns }] of tableEntries()) {
+    set(["tables", table], { description, domain, owner: "Developer Experience" });
+    for (const [name, { description, unit }] of Object.entries(columns)) {
+      set(["tables", table, "columns", name], { unit, description });
+    }
+  }
+  return document.toString({ lineWidth: 0 });
+}
+
+/** Widens the administrator's grant, adds the service account, and returns that account's token. */
+async function issueGrants(configFile: string): Promise<string> {
+  const { config, state: address } = await loadDeployment({ config: configFile, env: {} });
+  const state = await openState(address);
+  try {
+    const operator = { kind: "operator" } as const;
+    const { accounts, grants, tokens } = createAccess({
+      state,
+      tenant: config.tenant,
+      clock: systemClock,
+      passwords: scryptHasher,
+    });
+    const administrator = await accounts.find(ADMINISTRATOR);
+    if (!administrator) throw new SetupError("The demo's administrator was not created.");
+    await grants.set(operator, administrator.id, everything(config));
+    const service = await accounts.add(operator, { name: SERVICE_ACCOUNT, role: "service" });
+    await grants.set(operator, service.id, SERVICE_SCOPE);
+    return (await tokens.create(operator, service.id, { label: "demo" })).token;
+  } finally {
+    await state.close();
+  }
+}
+
+function everything({ datasets }: Config): Scope {
+  return {
+    capabilities: CAPABILITIES,
+    content: true,
+    datasets: Object.entries(datasets).map(([dataset, { dimensions, measures }]) => ({
+      dataset,
+      fields: Object.keys({ ...dimensions, ...measures }),
+      row_policy: [],
+    })),
+  };
+}
