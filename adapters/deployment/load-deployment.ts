@@ -16,6 +16,10 @@ import { readYamlFile } from "./yaml-file.ts";
 
 export const CONFIG_FILE = "weir.yaml";
 
+const HOST = /^([\w.-]+|\[[\da-f:.]+\])(:\d+)?$/i;
+const HOST_ADVICE =
+  "Give a host name in ASCII, such as data.example.com, with no scheme, path or wildcard.";
+
 export interface LoadOptions {
   /** The config file. Default: `WEIR_CONFIG`, or else `weir.yaml` in the working folder. */
   readonly config?: string | undefined;
@@ -71,6 +75,9 @@ export async function loadDeployment(options: LoadOptions = {}): Promise<Deploym
   const state = address("state", DEFAULT_STATE);
   requireSeparate(source, state);
   const hosts = variable(env, "WEIR_HOSTS")?.match(/[^\s,]+/g) ?? [];
+  const wrong = config.hosts.findIndex((host) => !HOST.test(host));
+  if (wrong >= 0) throw locate(new ConfigError(["hosts", wrong], HOST_ADVICE));
+  if (!hosts.every((host) => HOST.test(host))) throw new SetupError(`WEIR_HOSTS: ${HOST_ADVICE}`);
   return {
     config: { ...config, hosts: [...config.hosts, ...hosts] },
     file,

@@ -1,7 +1,7 @@
 import type { SourceColumn } from "../../src/catalog/source-schema.ts";
 import { foldName } from "../../src/values/text.ts";
 import { type SchemaFile, textOf } from "./schema-file.ts";
-import { generatedColumns, parseDefinition, whyNotEvaluated } from "./schema-syntax.ts";
+import { columnSyntax, whyNotEvaluated } from "./schema-syntax.ts";
 import { assumedType, declaredType, sampledType } from "./schema-types.ts";
 
 /** A row of `sqlite_schema`. */
@@ -34,7 +34,7 @@ export function readColumns(file: SchemaFile, object: SchemaObject): SourceColum
       primaryKey: Boolean(keyPosition),
       hidden,
     }));
-  const generated = generatedColumns(parseDefinition(object.sql));
+  const syntax = columnSyntax(object.sql);
   // Any other primary key has an index, and may hold NULL unless it is declared not to.
   const isRowidKey =
     file.rows("SELECT 1 FROM pragma_index_list(?, 'src') WHERE origin = 'pk'", object.name)
@@ -42,7 +42,7 @@ export function readColumns(file: SchemaFile, object: SchemaObject): SourceColum
 
   function origin(name: string, hidden: unknown): Pick<SourceColumn, "reads" | "unusable"> {
     if (hidden !== COMPUTED_ON_READ && hidden !== COMPUTED_ON_WRITE) return {};
-    const mentions = generated.get(foldName(name));
+    const mentions = syntax.get(foldName(name))?.generated;
     if (!mentions) return { reads: "untraceable" };
     return {
       reads: listed.map((c) => c.name).filter((other) => mentions.columns.has(foldName(other))),
@@ -59,6 +59,7 @@ export function readColumns(file: SchemaFile, object: SchemaObject): SourceColum
       (isStored ? sampledType(file, object.name, name) : undefined) ??
       assumedType(declared);
     const nullable = !notNull && !(primaryKey && isRowidKey);
-    return { name, ...type, nullable, primaryKey, reads, unusable };
+    const description = syntax.get(foldName(name))?.comment;
+    return { name, ...type, nullable, primaryKey, description, reads, unusable };
   });
 }

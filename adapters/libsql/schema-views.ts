@@ -2,6 +2,7 @@ import Database from "libsql";
 import type { Dependency, SourceTable } from "../../src/catalog/source-schema.ts";
 import { foldName, quoteName } from "../../src/values/text.ts";
 import { type Mentions, mentionsOf, parseDefinition, whyNotEvaluated } from "./schema-syntax.ts";
+import { withInferredTypes } from "./schema-view-types.ts";
 
 /** Table-valued functions that read nothing but their arguments. */
 const PURE_MODULES = ["json_each", "json_tree"];
@@ -52,29 +53,45 @@ export function traceViews(
     return modules.has(name) || /^(sqlite|pragma)_/.test(name);
   }
 
-  function trace(sql: string): Pick<SourceTable, "reads" | "unusable"> {
-    const definition = parseDefinition(sql);
-    if (definition?.type !== "CreateViewStmt") return { reads: "untraceable" };
-    const mentions = mentionsOf(definition.select);
-    const unusable = whyNotEvaluated(mentions);
-    if (unusable) return { unusable };
-    if ([...mentions.tables].some(isBuiltIn)) return { reads: "untraceable" };
-    const tables = [...mentions.tables].flatMap((name) => byName.get(name) ?? []);
+  function readsOf(select: string, mentions: Mentions, tables: readonly SourceTable[]) {
+    if ([...mentions.tables].some(isBuiltIn)) return "untraceable";
     try {
       tables.forEach(createStandIn);
-      const columns = columnsRead(sql.slice(definition.select.span.offset));
-      return { reads: [...tables.flatMap((table) => rowsRead(table, mentions)), ...columns] };
+      return [...tables.flatMap((table) => rowsRead(table, mentions)), ...columnsRead(select)];
     } catch {
       // As with INDEXED BY, which stand-ins cannot honour: any column may be read.
-      return { reads: tables.map(({ name }) => ({ table: { name } })) };
+      return tables.map(({ name }) => ({ table: { name } }));
     }
   }
 
+  function traceView(view: SourceTable, sql: string): SourceTable {
+    const definition = parseDefinition(sql);
+    if (definition?.type !== "CreateViewStmt") return { ...view, reads: "untraceable" };
+    const { select } = definition;
+    const mentions = mentionsOf(select);
+    const tables = [...mentions.tables].flatMap((name) => byName.get(name) ?? []);
+    const inputs = tables.flatMap((table) => traced(table).columns);
+    return {
+      ...view,
+      columns: withInferredTypes(view.columns, select, inputs),
+      reads: readsOf(sql.slice(select.span.offset), mentions, tables),
+      unusable: whyNotEvaluated(mentions),
+    };
+  }
+
+  const done = new Map<SourceTable, SourceTable>();
+  function traced(table: SourceTable): SourceTable {
+    const sql = definitions.get(table);
+    if (sql !== undefined && !table.unusable && !done.has(table)) {
+      // Marked first, since a CTE may have the name of the view itself.
+      done.set(table, table);
+      done.set(table, traceView(table, sql));
+    }
+    return done.get(table) ?? table;
+  }
+
   try {
-    return schema.map((table) => {
-      const sql = definitions.get(table);
-      return sql === undefined || table.unusable ? table : { ...table, ...trace(sql) };
-    });
+    return schema.map(traced);
   } finally {
     database.close();
   }

@@ -14,6 +14,9 @@ interface Splice {
   readonly text: string;
 }
 
+/** A blank line, a comment, or a document marker. */
+const BETWEEN_ENTRIES = /^(\.\.\.|---)?\s*(#|$)/;
+
 /** Adds exclusions to the text of `weir.yaml`, and leaves every other character as it is. */
 export function withExclusions(text: string, additions: readonly NewExclusions[]): string {
   const root = yamlOutline(text);
@@ -27,7 +30,7 @@ export function withExclusions(text: string, additions: readonly NewExclusions[]
     for (;;) {
       while (/[\r\n]/.test(text[at - 1] ?? "")) at -= 1;
       const start = lineStart(at);
-      if (!value || start < value.end || !/^\s*(#|$)/.test(text.slice(start, at))) break;
+      if (!value || start < value.end || !BETWEEN_ENTRIES.test(text.slice(start, at))) break;
       at = start;
     }
     return { at, text: lines.map((line) => `${newline}${indent}${line}`).join("") };
