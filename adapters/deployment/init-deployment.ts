@@ -8,9 +8,10 @@ import { draftCatalog, type Rename } from "../../src/catalog/draft.ts";
 import { exclusionsOf } from "../../src/catalog/reviewed-entries.ts";
 import { systemClock } from "../../src/clock.ts";
 import { ConfigShape, DEFAULT_TENANT } from "../../src/config/config.ts";
-import { draftText, SCHEMA_FILE, yamlScalar } from "../../src/config/draft-text.ts";
+import { draftText, SCHEMA_FILE } from "../../src/config/draft-text.ts";
 import { SetupError } from "../../src/errors.ts";
 import { RESERVED_TABLE_NAMES } from "../../src/services.ts";
+import { type AddressSetting, addressSetting } from "./address-setting.ts";
 import { CONFIG_FILE, requireSeparate } from "./load-deployment.ts";
 import { NewFiles } from "./new-files.ts";
 import { openState } from "./open-state.ts";
@@ -79,19 +80,18 @@ export async function initDeployment(options: InitOptions): Promise<InitResult> 
   const draft = draftCatalog(schema, { reservedNames: RESERVED_TABLE_NAMES, publishAll });
   const published = Object.keys(draft.tables);
 
+  const settings = [
+    addressSetting("source", options.source, folder),
+    addressSetting("state", options.state ?? (stateFromEnv ? undefined : DEFAULT_STATE), folder),
+  ];
+  const lines = settings.map(({ line }) => line);
+
   const files = new NewFiles();
   try {
-    createPrivateFolder(files, folder, env);
-    const settings = [
-      addressSetting(files, folder, "source", options.source),
-      addressSetting(
-        files,
-        folder,
-        "state",
-        options.state ?? (stateFromEnv ? undefined : DEFAULT_STATE),
-      ),
-    ];
-    files.write(configFile, draftText(settings, draft));
+    files.folder(folder);
+    // First, so that of two inits in one folder, the one that fails has made nothing to remove.
+    files.write(configFile, draftText(lines, draft));
+    createPrivateFolder(files, folder, settings, env);
     const jsonSchema = JSON.stringify(ConfigShape.toJsonSchema({ target: "draft-07" }), null, 2);
     files.writeIfAbsent(join(folder, SCHEMA_FILE), `${jsonSchema}\n`);
     if (state.kind === "sqlite") files.expectDatabase(state.path);
@@ -110,32 +110,23 @@ export async function initDeployment(options: InitOptions): Promise<InitResult> 
   }
 }
 
-function createPrivateFolder(files: NewFiles, folder: string, env: Environment): void {
+function createPrivateFolder(
+  files: NewFiles,
+  folder: string,
+  settings: readonly AddressSetting[],
+  env: Environment,
+): void {
   const path = join(folder, PRIVATE_FOLDER);
-  files.folder(folder);
   files.folder(path);
   chmodSync(path, 0o700);
   files.writeIfAbsent(join(path, ".gitignore"), "*\n", OWNER_ONLY);
+  for (const { name, secret } of settings) {
+    if (secret === undefined || secret === storedSecret(folder, name)) continue;
+    files.write(secretPath(folder, name), `${secret}\n`, OWNER_ONLY);
+  }
   if (variable(env, SECRETS.signingKey.variable)) return;
   const key = randomBytes(32).toString("base64url");
   files.writeIfAbsent(secretPath(folder, "signingKey"), `${key}\n`, OWNER_ONLY);
-}
-
-/** The line of `weir.yaml` for an address. One that holds a password goes to the private folder. */
-function addressSetting(files: NewFiles, folder: string, name: "source" | "state", given?: string) {
-  const { variable: variableName, file } = SECRETS[name];
-  if (given === undefined) return `# ${name}: read from ${variableName}`;
-  const address = given.trim();
-  if (!holdsPassword(parseStoreAddress(address, folder))) return `${name}: ${yamlScalar(address)}`;
-  if (storedSecret(folder, name) !== address) {
-    files.write(secretPath(folder, name), `${address}\n`, OWNER_ONLY);
-  }
-  return `# ${name}: read from ${variableName} or ${PRIVATE_FOLDER}/${file}, since it holds a password`;
-}
-
-/** Errs towards yes, since a password typed without escapes can hold any character. */
-function holdsPassword(address: StoreAddress): boolean {
-  return address.kind === "postgres" && /^[^:]*:.*:.*@|[?&][^=]*(pass|%)[^=]*=/is.test(address.url);
 }
 
 function overrideNote(name: "source" | "state", given: string | undefined, env: Environment) {
@@ -168,7 +159,7 @@ async function createAdministrator(address: StoreAddress, admin: string) {
       content: false,
     });
     const { token } = await tokens.create(operator, id, { label: "init" });
-    return { email: admin, password, token, isShared };
+    return { email: admin.trim(), password, token, isShared };
   } finally {
     await state.close();
   }

@@ -20,7 +20,7 @@ export function reviewedEntries(review: Review, reservedNames: readonly string[]
   const tables = Object.entries(review.tables).map(([name, table]) => {
     const path = ["tables", name];
     checkPublishable(name, table, reserved, path);
-    checkName(name, sourceLabel(sourceNameOf(name, table)), path);
+    checkName(name, table, sourceLabel(sourceNameOf(name, table)), path);
     return catalogTable(name, table, path);
   });
   return {
@@ -61,7 +61,7 @@ function checkPublishable(name: string, table: TableConfig, reserved: Set<string
 function nameChecker(exclude: Review["exclude"] = {}) {
   const seen = new Map<string, string>();
   const excluded = new Set(Object.keys(exclude).map(foldName));
-  return (name: string, label: string, path: Path) => {
+  return (name: string, entry: TableConfig | ColumnConfig, label: string, path: Path) => {
     if (`${name}${label}`.includes("\0")) throw new ConfigError(path, "A name cannot hold NUL.");
     const folded = foldName(name);
     const earlier = seen.get(folded);
@@ -71,8 +71,14 @@ function nameChecker(exclude: Review["exclude"] = {}) {
         `SQL ignores letter case, so this is the same name as ${earlier}. Publish one of them under another name, and give its own as source_name.`,
       );
     }
-    if (excluded.has(folded) || Object.hasOwn(exclude, label)) {
+    if (Object.hasOwn(exclude, name) || Object.hasOwn(exclude, label)) {
       throw new ConfigError(path, "This is both published and under exclude. Remove one entry.");
+    }
+    if (excluded.has(folded) && entry.source_name === undefined) {
+      throw new ConfigError(
+        path,
+        "Apart from letter case, this is both published and under exclude. Remove one entry or, if the source has both names, give this one's as source_name.",
+      );
     }
     seen.set(folded, name);
   };
@@ -81,7 +87,8 @@ function nameChecker(exclude: Review["exclude"] = {}) {
 function catalogTable(name: string, table: TableConfig, path: Path): CatalogTable {
   const checkName = nameChecker(table.exclude);
   const columns = Object.entries(table.columns).map(([columnName, column]) => {
-    checkName(columnName, column.source_name ?? columnName, [...path, "columns", columnName]);
+    const sourceName = column.source_name ?? columnName;
+    checkName(columnName, column, sourceName, [...path, "columns", columnName]);
     return catalogColumn(columnName, column, table);
   });
   if (columns.length === 0 || columns.length > MAX_COLUMNS) {
