@@ -9,6 +9,7 @@ import { ConfigError, type SetupError } from "./errors.ts";
 import { createEvidence } from "./evidence/evidence.ts";
 import type { Metrics } from "./evidence/metrics.ts";
 import { EVIDENCE_PUBLICATION } from "./evidence/publication.ts";
+import type { Attempt } from "./execution/attempt.ts";
 import type { StartEngine } from "./execution/engine.ts";
 import { createExecutor } from "./execution/executor.ts";
 import { createReceipts } from "./execution/receipt-ledger.ts";
@@ -100,10 +101,11 @@ async function assemble(options: ServiceOptions, recorder?: Recorder): Promise<S
   try {
     const shared = { state, tenant, clock, log };
     const webhook = options.approvalWebhook;
-    const governor = await createGovernor({ ...shared, config, webhook });
+    const evidence = createEvidence({ ...shared, limits, slots, metrics });
+    const checkpoint = (attempt: Attempt) => (recorder ?? evidence).checkpoint(attempt);
+    const governor = await createGovernor({ ...shared, config, webhook, checkpoint });
     const access = createAccess({ ...shared, passwords, signingKey });
     await access.noteConfiguration(config);
-    const evidence = createEvidence({ ...shared, limits, slots, metrics });
     const execute = createExecutor({
       limits,
       slots,

@@ -39,3 +39,8 @@ export class SqlFault extends Error {
 export function isFault(error: unknown, ...kinds: FaultKind[]): error is SqlFault {
   return error instanceof SqlFault && kinds.includes(error.kind);
 }
+
+/** The first cell of a statement's first row, or undefined if it has no row. */
+export function readValue(connection: Connection, sql: string, bindings?: Bindings) {
+  return connection.prepare(sql).rows(bindings)[0]?.[0];
+}

@@ -20,6 +20,8 @@ export interface Job {
   readonly now: number;
   /** What is left of the deadline. */
   readonly timeoutMs: number;
+  /** Set on the second try of a job that ran out of room, which runs in a fresh engine. */
+  readonly isRetry?: boolean | undefined;
 }
 
 /** What one table contributed to a query's snapshot. */

@@ -1,5 +1,5 @@
 import { limitExceeded, type WeirError } from "../errors.ts";
-import type { CopyUsage } from "./source-reader.ts";
+import type { CopyBudget, CopyUsage } from "./source-reader.ts";
 
 /** Every copied cell accounts for at least this much, and so does a row with no copied cell. */
 export const MINIMUM_CELL_BYTES = 8;
@@ -31,4 +31,10 @@ export function cellTooLarge(table: string, column: string): WeirError {
     "source_read/source_cell_bytes",
     `A value of ${table}.${column} is too large to copy. Leave out the column, or filter out the row.`,
   );
+}
+
+/** Throws the limit that a table's rows break, if any. */
+export function requireWithin(budget: CopyBudget, table: string, usage: CopyUsage): void {
+  if (usage.rows > budget.rows) throw tooManyRows(table);
+  if (accountedBytes(usage) > budget.bytes) throw tooManyBytes(table);
 }

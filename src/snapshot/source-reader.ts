@@ -83,6 +83,8 @@ export interface ReadOptions {
   readonly timeoutMs: number;
   /** Whether its copies will have a `pause`. Such a read must not hold up the source's writers. */
   readonly idle?: boolean | undefined;
+  /** Set after a try that ran out of room: a reader that checks sizes after a copy does so before. */
+  readonly measureFirst?: boolean | undefined;
 }
 
 /**

@@ -89,7 +89,7 @@ export class Gateway {
     } catch (caught) {
       const error = asWeirError(caught, "execution_unavailable");
       if (!attempt.failure) attempt.fail(error);
-      attempt.responseState = error.reason === "response_blocked" ? error.reason : "error";
+      attempt.responseState ??= "error";
       throw error;
     } finally {
       attempt.finish(request.signal?.aborted ? "caller_left" : "returned_to_transport");
@@ -133,16 +133,20 @@ export class Gateway {
       authority = await this.#identify(request, attempt);
       this.#requireTool(tool, authority);
       operation = tool.prepare(input, authority, attempt);
-      if (!operation.tables.every((table) => tables.includes(table))) {
-        const hint = "The grant changed while the call waited for approval. Send it again.";
-        throw new WeirError("access_denied", { hint });
-      }
+      if (!operation.tables.every((table) => tables.includes(table))) throw grantChanged();
     }
     if (signal.aborted) throw callerLeft(attempt);
     const document = await operation.run({ attempt, authority, signal });
 
     attempt.enter("response_controls");
-    const controlled = governance.control({ ...asked, authority }, document);
+    attempt.responseState = "response_blocked";
+    const releasedUnder = authority;
+    const controlled = await governance.control({ ...asked, authority }, document, async () => {
+      const current = await this.#identify(request, attempt);
+      this.#requireTool(tool, current);
+      tool.prepare(input, current, attempt);
+      if (current.grant?.revision !== releasedUnder.grant?.revision) throw grantChanged();
+    });
     attempt.responseState = controlled === document ? "allowed" : "redacted";
     return controlled;
   }
@@ -168,4 +172,9 @@ export class Gateway {
       throw new WeirError("access_denied", { hint: `This token's tool scope lacks ${name}.` });
     }
   }
+}
+
+function grantChanged(): WeirError {
+  const hint = "The grant changed while the call waited for approval. Send it again.";
+  return new WeirError("access_denied", { hint });
 }

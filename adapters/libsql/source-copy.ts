@@ -1,0 +1,118 @@
+import { WeirError } from "../../src/errors.ts";
+import { readValue } from "../../src/snapshot/connection.ts";
+import { type Measurement, measure, type Population } from "../../src/snapshot/measure.ts";
+import { keepsEveryRow, renderFilter } from "../../src/snapshot/row-filter.ts";
+import { inRowidRanges } from "../../src/snapshot/rowid-ranges.ts";
+import { rowidName, SNAPSHOT_SCHEMA } from "../../src/snapshot/snapshot.ts";
+import { PAGE_BYTES } from "../../src/snapshot/snapshot-store.ts";
+import { cellTooLarge, requireWithin, tooManyRows } from "../../src/snapshot/source-limits.ts";
+import type { CopyRequest, CopyUsage } from "../../src/snapshot/source-reader.ts";
+import { quoteName } from "../../src/values/text.ts";
+import type { SqlValue } from "../../src/values/typed-value.ts";
+import type { SqliteTable } from "./source-table.ts";
+
+/** Room for a row's header and for slack in its page. */
+const ROW_OVERHEAD_BYTES = 16;
+
+export interface CopyOptions {
+  readonly measureFirst: boolean;
+  readonly fileBytes: number;
+}
+
+/**
+ * Copies inside SQLite, many times faster than passing rows through JavaScript, and accounts for
+ * the copy afterwards. `LIMIT` bounds its rows meanwhile, and a page limit its size: hitting that
+ * is a `full` fault, after which the job is tried again with `measureFirst`.
+ */
+export function copyAtOnce(request: CopyRequest, source: SqliteTable, options: CopyOptions): CopyUsage {
+  const { connection, filter, budget, table, target } = request;
+  const bindings: SqlValue[] = [];
+  const where = renderFilter(filter, (column) => sourceColumn(request, column), bindings);
+  const rest = `FROM ${source.from} WHERE ${where} LIMIT ?`;
+  bindings.push(BigInt(budget.rows + 1));
+
+  if (keepsEveryRow(filter) && (source.estimatedRows ?? 0) > budget.rows) {
+    const { rows } = measure(connection, { from: `(SELECT 1 ${rest})`, bindings }, []);
+    if (rows > budget.rows) throw tooManyRows(table.name);
+  }
+  if (options.measureFirst) {
+    const from = `(SELECT ${selectList(request)} ${rest})`;
+    enforce(request, measureCopied(request, source, { from, bindings }));
+  }
+
+  const insert = () => connection.prepare(`${insertInto(request)} ${rest}`).run(bindings);
+  const cannotOverflow = source.retainable && options.fileBytes <= budget.bytes;
+  const rows = cannotOverflow || options.measureFirst ? insert() : withPageLimit(request, insert);
+  if (rows > budget.rows) throw tooManyRows(table.name);
+  return enforce(request, measureCopied(request, source, { from: target, rows }));
+}
+
+/** Copies a whole table range by range. `pause` must reject if the source has changed. */
+export async function copyInSteps(
+  request: CopyRequest,
+  source: SqliteTable,
+  pause: () => Promise<void>,
+): Promise<CopyUsage> {
+  const { connection, target, table, columns, filter } = request;
+  const { rowid, from } = source;
+  const targetRowid = rowidName(table.columns);
+  if (!rowid || !targetRowid) throw new WeirError("source_unavailable");
+  const keepsRowids = columns.some((column) => column === source.integerKey);
+  const bindings: SqlValue[] = [];
+  const where = renderFilter(filter, (column) => sourceColumn(request, column), bindings);
+  const insert = `${insertInto(request)} FROM ${from} WHERE ${where} AND ${rowid} BETWEEN ? AND ?`;
+  const added = `(SELECT * FROM ${target} WHERE ${targetRowid} >= ?)`;
+  let total: CopyUsage = { rows: 0, columnBytes: columns.map(() => 0) };
+  await inRowidRanges({ connection, from: () => from, rowid, pause }, (range) => {
+    const rows = connection.prepare(insert).run([...bindings, ...range]);
+    const first = keepsRowids ? range[0] : BigInt(total.rows + 1);
+    const step = measureCopied(request, source, { from: added, bindings: [first], rows });
+    const columnBytes = step.columnBytes.map((bytes, at) => bytes + (total.columnBytes[at] ?? 0));
+    total = enforce(request, { ...step, rows: total.rows + rows, columnBytes });
+  });
+  await pause();
+  return total;
+}
+
+function sourceColumn({ table }: CopyRequest, column: string): string {
+  return quoteName(table.columns.find(({ name }) => name === column)?.sourceName ?? column);
+}
+
+function selectList(request: CopyRequest): string {
+  const list = request.columns.map((it) => `${sourceColumn(request, it)} AS ${quoteName(it)}`);
+  return list.join(", ") || "NULL";
+}
+
+function insertInto(request: CopyRequest): string {
+  const { target, columns, table } = request;
+  const names = columns.length > 0 ? columns : table.columns.slice(0, 1).map(({ name }) => name);
+  return `INSERT INTO ${target} (${names.map(quoteName).join(", ")}) SELECT ${selectList(request)}`;
+}
+
+function measureCopied(request: CopyRequest, source: SqliteTable, population: Population) {
+  const columns = request.columns.map((column) => ({
+    sql: quoteName(column),
+    affinity: column === source.integerKey ? undefined : source.columns.get(column)?.affinity,
+  }));
+  return measure(request.connection, population, columns);
+}
+
+function enforce({ table, columns, budget }: CopyRequest, measured: Measurement): CopyUsage {
+  const oversized = columns.find((_, at) => (measured.longestCells[at] ?? 0) > budget.cellBytes);
+  if (oversized !== undefined) throw cellTooLarge(table.name, oversized);
+  requireWithin(budget, table.name, measured);
+  return { rows: measured.rows, columnBytes: measured.columnBytes };
+}
+
+function withPageLimit<T>({ connection, budget }: CopyRequest, work: () => T): T {
+  const pages = (pragma: string) =>
+    Number(readValue(connection, `PRAGMA ${SNAPSHOT_SCHEMA}.${pragma}`));
+  const allowed = Math.ceil((budget.bytes + budget.rows * ROW_OVERHEAD_BYTES) / PAGE_BYTES);
+  const limit = pages("page_count") - pages("freelist_count") + allowed;
+  connection.exec(`PRAGMA ${SNAPSHOT_SCHEMA}.max_page_count = ${limit}`);
+  try {
+    return work();
+  } finally {
+    connection.exec(`PRAGMA ${SNAPSHOT_SCHEMA}.max_page_count = ${2 ** 31}`);
+  }
+}

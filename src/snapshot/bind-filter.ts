@@ -1,0 +1,124 @@
+import type { ColumnRef, Filter } from "../planner/plan.ts";
+import type { SqlValue } from "../values/typed-value.ts";
+import type { Evaluate } from "./operands.ts";
+import { combine, type RowFilter } from "./row-filter.ts";
+import type { LiveColumn } from "./source-reader.ts";
+
+/** The longest `IN` list that is pushed, whether written in the query or made of join keys. */
+export const LONGEST_LIST = 5000;
+
+/** Below SQLite's limit of 32,766 parameters in a statement. */
+const MOST_OPERANDS = 30_000;
+const LONGEST_PATTERN = 1000;
+
+export interface BoundFilter {
+  readonly filter: RowFilter;
+  /** Whether the source applies every term, so that it keeps no more rows than was planned. */
+  readonly whole: boolean;
+}
+
+export interface BindingContext {
+  readonly table: string;
+  readonly evaluate: Evaluate;
+  column(ref: ColumnRef): LiveColumn | undefined;
+  /** The values of a column among its table's needed rows, if they are known and few. */
+  keys(of: ColumnRef): { readonly values: readonly SqlValue[]; readonly whole: boolean } | undefined;
+  pushable(filter: RowFilter): RowFilter;
+}
+
+const DROPPED: BoundFilter = { filter: combine("and", []), whole: false };
+export const NO_ROWS: BoundFilter = { filter: combine("or", []), whole: true };
+
+/** Settles a planned filter against the live source. A term that cannot be applied keeps every row. */
+export function bindFilter(planned: Filter, context: BindingContext): BoundFilter {
+  let operands = 0;
+
+  function push(test: RowFilter, size = 1): BoundFilter {
+    operands += size;
+    if (operands > MOST_OPERANDS) return DROPPED;
+    const filter = context.pushable(test);
+    return { filter, whole: filter === test };
+  }
+
+  function pushList(column: string, values: readonly (SqlValue | undefined)[]): BoundFilter {
+    if (values.includes(undefined)) return DROPPED;
+    const list = values.filter((value) => value !== null && value !== undefined);
+    return list.length === 0 ? NO_ROWS : push({ kind: "in", column, operands: list }, list.length);
+  }
+
+  function operandFor(column: string, constant: string) {
+    const live = context.column({ table: context.table, column });
+    return live && context.evaluate(constant, live.affinity);
+  }
+
+  function bind(term: Filter): BoundFilter {
+    switch (term.kind) {
+      case "and":
+      case "or":
+        return join(term.kind, term.terms.map(bind));
+      case "compare": {
+        const operand = operandFor(term.column, term.operand);
+        if (operand === null) return NO_ROWS;
+        return operand === undefined ? DROPPED : push({ ...term, operand });
+      }
+      case "in": {
+        if (term.operands.length > LONGEST_LIST) return DROPPED;
+        const values = term.operands.map((constant) => operandFor(term.column, constant));
+        return pushList(term.column, values);
+      }
+      case "like": {
+        const operand = context.evaluate(term.operand, "TEXT");
+        const usable = typeof operand === "string" && operand.length <= LONGEST_PATTERN;
+        return usable ? push({ ...term, operand }) : DROPPED;
+      }
+      case "null":
+      case "not_null":
+        return push(term);
+      case "keys": {
+        const keys = context.keys(term.of);
+        if (!keys) return DROPPED;
+        const { filter, whole } = pushList(term.column, keys.values);
+        return { filter, whole: whole && keys.whole };
+      }
+      case "alike":
+        return areAlike(term.columns.map(context.column)) ? bind(term.filter) : DROPPED;
+      case "fenced": {
+        const fence = bind(term.fence);
+        if (!fence.whole) return fence;
+        // Rows that the inner filter fails to drop are still inside the fence.
+        return { ...join("and", [fence, bind(term.filter)]), whole: true };
+      }
+    }
+  }
+
+  return bind(planned);
+}
+
+function join(kind: "and" | "or", terms: readonly BoundFilter[]): BoundFilter {
+  const filters = terms.map(({ filter }) => filter);
+  return { filter: combine(kind, filters), whole: terms.every(({ whole }) => whole) };
+}
+
+function areAlike([first, ...rest]: readonly (LiveColumn | undefined)[]): boolean {
+  return (
+    first !== undefined &&
+    rest.every((other) => other?.affinity === first.affinity && other.collation === first.collation)
+  );
+}
+
+/** Every column that binding a table's filter may look at, in that table or another. */
+export function filterColumns(table: string, filter: Filter): ColumnRef[] {
+  switch (filter.kind) {
+    case "and":
+    case "or":
+      return filter.terms.flatMap((term) => filterColumns(table, term));
+    case "alike":
+      return filterColumns(table, filter.filter);
+    case "fenced":
+      return [...filterColumns(table, filter.fence), ...filterColumns(table, filter.filter)];
+    case "keys":
+      return [{ table, column: filter.column }, filter.of];
+    default:
+      return [{ table, column: filter.column }];
+  }
+}

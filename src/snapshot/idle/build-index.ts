@@ -1,0 +1,50 @@
+import { quoteName, quoteText } from "../../values/text.ts";
+import { readValue } from "../connection.ts";
+import { inRowidRanges } from "../rowid-ranges.ts";
+import { integerKeyOf, qualified, SNAPSHOT_SCHEMA, type Snapshot } from "../snapshot.ts";
+import type { SnapshotStore } from "../snapshot-store.ts";
+import type { IndexDesign } from "./index-wish.ts";
+
+/**
+ * Adds an index to a retained snapshot in short steps, which `CREATE INDEX` cannot do: nothing
+ * interrupts it. A scratch table with the index is filled range by range under the same rowids, so
+ * its index ends up entry for entry what the snapshot's would be. The schema then hands it over.
+ *
+ * `pause` must reject if the snapshot has been discarded.
+ */
+export async function buildIndex(
+  store: SnapshotStore,
+  snapshot: Snapshot,
+  design: IndexDesign,
+  rowid: string,
+  pause: () => Promise<void>,
+): Promise<void> {
+  const { connection } = store;
+  const { terms, columns } = design;
+  const scratch = store.create({ ...snapshot, columns }, "private");
+  const name = store.privateName();
+  const on = (table: string) => `ON ${quoteName(table)} (${terms.join(", ")})`;
+  const copied = [...(integerKeyOf(scratch) ? [] : [rowid]), ...columns.map(quoteName)].join(", ");
+  try {
+    connection.exec(`CREATE INDEX ${qualified(name)} ${on(scratch.name)}`);
+    // Queries that run between steps may rename the snapshot.
+    const from = () => qualified(snapshot.name);
+    await inRowidRanges({ connection, from, rowid, pause }, (range) => {
+      const fill = `INSERT INTO ${qualified(scratch.name)} (${copied})
+        SELECT ${copied} FROM ${from()} WHERE ${rowid} BETWEEN ? AND ?`;
+      connection.prepare(fill).run(range);
+    });
+    await pause();
+    const version = readValue(connection, `PRAGMA ${SNAPSHOT_SCHEMA}.schema_version`);
+    connection.exec(`
+      UPDATE ${SNAPSHOT_SCHEMA}.sqlite_schema
+        SET tbl_name = ${quoteText(snapshot.name)},
+            sql = ${quoteText(`CREATE INDEX ${quoteName(name)} ${on(snapshot.name)}`)}
+        WHERE name = ${quoteText(name)};
+      PRAGMA ${SNAPSHOT_SCHEMA}.schema_version = ${Number(version) + 1}`);
+    connection.exec(`ANALYZE ${qualified(name)}`);
+    snapshot.indexes.push({ name, terms, purpose: "learned", usedAt: store.queries });
+  } finally {
+    store.discard(scratch);
+  }
+}

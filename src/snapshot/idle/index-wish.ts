@@ -1,0 +1,88 @@
+import type { AccessPattern } from "../../planner/plan.ts";
+import { quoteName } from "../../values/text.ts";
+import { integerKeyOf, type Snapshot, type SnapshotIndex } from "../snapshot.ts";
+import type { LiveNeed } from "../table-needs.ts";
+
+const MOST_KEY_TERMS = 5;
+const MOST_COVERED_COLUMNS = 16;
+/** A column this narrow on average is covered even before a query asks for it. */
+const NARROW_BYTES = 16;
+
+/** A covering index that would have sped up a query. */
+export interface IndexWish {
+  /** The terms to search, group or order by, as SQL. */
+  readonly key: readonly string[];
+  /** The columns that it must hold, so that the table is never visited. */
+  readonly columns: readonly string[];
+}
+
+/**
+ * `WHERE kind = ? AND at > ? GROUP BY model` wishes for `(kind, model, at)`: rows are found without
+ * a scan and arrive grouped without a sort.
+ */
+export function wishesOf({ accesses, columns, live }: LiveNeed): IndexWish[] {
+  return accesses
+    .filter(({ equal }) => !equal.some((column) => column === live.integerKey))
+    .flatMap((access) => keysOf(access, live.integerKey))
+    .filter((key) => key.length > 0 && key[0] !== quoteName(live.integerKey ?? ""))
+    .map((key) => ({ key: [...new Set(key)].slice(0, MOST_KEY_TERMS), columns }));
+}
+
+function keysOf(access: AccessPattern, integerKey: string | undefined): string[][] {
+  const equal = access.equal.toSorted().map(quoteName);
+  const range = access.range.slice(0, 1).map(quoteName);
+  const grouped = access.grouped.map(({ sql }) => sql);
+  const lookups = [...access.correlated, ...access.joined].filter((it) => it !== integerKey);
+  const arrangements = [
+    ...(grouped.length > 0 ? [grouped] : []),
+    ...(access.ordered.length > 0 ? [access.ordered.map(quoteName)] : []),
+    ...lookups.map((column) => [quoteName(column)]),
+  ];
+  const arranged = arrangements.map((terms) => [...equal, ...terms, ...range]);
+  // Unless equalities narrow it, a range needs an index of its own to be found and counted.
+  const searched = arranged.length === 0 || equal.length === 0 ? [[...equal, ...range]] : [];
+  return [...searched, ...arranged];
+}
+
+export function serves(index: SnapshotIndex, wish: IndexWish): boolean {
+  return (
+    index.purpose === "learned" &&
+    wish.key.every((term, position) => index.terms[position] === term) &&
+    wish.columns.every((column) => index.terms.includes(quoteName(column)))
+  );
+}
+
+export interface IndexDesign {
+  readonly terms: readonly string[];
+  readonly columns: readonly string[];
+  readonly estimatedBytes: number;
+}
+
+/**
+ * Lays out an index. A `generous` one also covers what later questions are likely to ask for: the
+ * columns `seen` so far, then other narrow ones.
+ */
+export function designIndex(
+  snapshot: Snapshot,
+  wish: IndexWish,
+  generous: { readonly seen: readonly string[]; readonly range: string | undefined } | undefined,
+): IndexDesign {
+  const bytesOf = (column: string) => snapshot.columnBytes.get(column) ?? Number.POSITIVE_INFINITY;
+  const extras = [...(generous?.seen ?? []), ...(generous ? snapshot.columns : [])].filter(
+    (column) => bytesOf(column) <= snapshot.rows * NARROW_BYTES,
+  );
+  // Time and the key grow with the rowid, so after the key they make every insert an append.
+  const ascending = [generous?.range, integerKeyOf(snapshot)].filter(
+    (column): column is string => column !== undefined && snapshot.columns.includes(column),
+  );
+  const required = new Set([...ascending, ...wish.columns]);
+  const columns = [...new Set([...required, ...extras])].slice(
+    0,
+    Math.max(required.size, MOST_COVERED_COLUMNS),
+  );
+  return {
+    terms: [...new Set([...wish.key, ...columns.map(quoteName)])],
+    columns,
+    estimatedBytes: columns.reduce((sum, column) => sum + bytesOf(column), snapshot.rows * 8),
+  };
+}

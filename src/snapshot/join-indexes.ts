@@ -1,0 +1,63 @@
+import { quoteName, quoteText } from "../values/text.ts";
+import type { LoadedTable } from "./loading.ts";
+import { hasColumns, integerKeyOf, qualified, SNAPSHOT_SCHEMA, type Snapshot } from "./snapshot.ts";
+import type { SnapshotStore } from "./snapshot-store.ts";
+
+/** Below this, any plan is quick. */
+const FEWEST_ROWS = 32;
+/** Up to this, an index costs a few milliseconds. */
+const CHEAP_ROWS = 20_000;
+
+/**
+ * Gives the tables of a join or a correlated subquery the indexes and statistics without which
+ * SQLite picks a quadratic plan. A large table that is the query's largest gets none for a plain
+ * join: it is best scanned once, as the outer loop.
+ */
+export function indexJoins(store: SnapshotStore, tables: readonly LoadedTable[]): void {
+  if (tables.length < 2 && tables.every(({ need }) => need.accesses.length < 2)) return;
+  const largest = Math.max(...tables.map(({ snapshot }) => snapshot.rows));
+  if (largest < FEWEST_ROWS) return;
+  for (const { need, snapshot } of tables) {
+    const { rows } = snapshot;
+    const probed = rows <= CHEAP_ROWS || rows < largest;
+    const keys = need.accesses.flatMap(({ correlated, joined }) => [
+      ...(correlated.length > 0 ? [correlated] : []),
+      ...(probed ? joined.map((column) => [column]) : []),
+    ]);
+    if (rows >= FEWEST_ROWS) {
+      for (const key of keys) if (hasColumns(snapshot, key)) ensureIndex(store, snapshot, key);
+    }
+    if (!snapshot.analyzed) analyze(store, snapshot);
+  }
+}
+
+function ensureIndex(store: SnapshotStore, snapshot: Snapshot, key: readonly string[]): void {
+  if (key.some((column) => column === integerKeyOf(snapshot))) return;
+  const terms = key.map(quoteName);
+  const existing = snapshot.indexes.find((index) =>
+    terms.every((term) => index.terms.slice(0, terms.length).includes(term)),
+  );
+  if (existing) {
+    existing.usedAt = store.queries;
+    return;
+  }
+  const name = store.privateName();
+  // `unordered` keeps it to lookups: walking it in order would fetch every row at random.
+  store.connection.exec(`
+    CREATE INDEX ${qualified(name)} ON ${quoteName(snapshot.name)} (${terms.join(", ")});
+    ANALYZE ${qualified(name)};
+    UPDATE ${SNAPSHOT_SCHEMA}.sqlite_stat1 SET stat = stat || ' unordered'
+      WHERE idx = ${quoteText(name)}`);
+  snapshot.indexes.push({ name, terms, purpose: "join", usedAt: store.queries });
+  snapshot.analyzed = false;
+}
+
+/** Tells the query planner the table's exact size, and has it read the statistics again. */
+function analyze({ connection }: SnapshotStore, snapshot: Snapshot): void {
+  const table = quoteText(snapshot.name);
+  connection.exec(`
+    DELETE FROM ${SNAPSHOT_SCHEMA}.sqlite_stat1 WHERE tbl = ${table} AND idx IS NULL;
+    INSERT INTO ${SNAPSHOT_SCHEMA}.sqlite_stat1 VALUES (${table}, NULL, '${snapshot.rows || 1}');
+    ANALYZE ${SNAPSHOT_SCHEMA}.sqlite_schema`);
+  snapshot.analyzed = true;
+}
