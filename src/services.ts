@@ -1,6 +1,6 @@
 import { type Access, createAccess } from "./access/access.ts";
 import type { PasswordHasher } from "./access/password-hasher.ts";
-import { type Catalog, createCatalog } from "./catalog/catalog.ts";
+import { createCatalog } from "./catalog/catalog.ts";
 import { reviewedEntries } from "./catalog/reviewed-entries.ts";
 import { type Clock, systemClock } from "./clock.ts";
 import type { Config } from "./config/config.ts";
@@ -19,7 +19,7 @@ import { AUDIT_PUBLICATION } from "./governance/audit-publication.ts";
 import { createGovernor, type Governor } from "./governance/governor.ts";
 import type { Log } from "./log.ts";
 import { createPlanner } from "./planner/create-planner.ts";
-import { createReporting } from "./semantic/reporting.ts";
+import { COMPILED_SQL_LIMITS, createReporting } from "./semantic/reporting.ts";
 import { catalogEntriesOf } from "./state/published-table.ts";
 import type { StateStore } from "./state/state-store.ts";
 import { createStateTables } from "./state/state-tables.ts";
@@ -70,6 +70,19 @@ export const RESERVED_TABLE_NAMES = PUBLICATIONS.flatMap(({ tables }) =>
   tables.map(({ table }) => table.name),
 );
 
+/** Checks a config against itself, and builds all that follows from it. Throws `ConfigError`. */
+export function compileConfig(config: Config, clock: Clock) {
+  const limits = resolveLimits(config.limits);
+  const catalog = createCatalog(
+    reviewedEntries(config, RESERVED_TABLE_NAMES),
+    ...PUBLICATIONS.map(catalogEntriesOf),
+  );
+  // The limits on a caller's SQL do not apply to the SQL that Weir compiles.
+  const planner = createPlanner(catalog, { ...limits, ...COMPILED_SQL_LIMITS });
+  const reporting = createReporting({ config, catalog, planner, limits, clock });
+  return { limits, catalog, reporting, planner: createPlanner(catalog, limits) };
+}
+
 /** Wires the parts together. `recorder` replaces the evidence, for measuring what that costs. */
 export async function startServices(
   options: ServiceOptions,
@@ -85,13 +98,7 @@ export async function startServices(
 async function assemble(options: ServiceOptions, recorder?: Recorder): Promise<Services> {
   const { config, passwords, metrics, signingKey, clock = systemClock, log = () => {} } = options;
   const { tenant } = config;
-  const limits = resolveLimits(config.limits);
-  const catalog: Catalog = createCatalog(
-    reviewedEntries(config, RESERVED_TABLE_NAMES),
-    ...PUBLICATIONS.map(catalogEntriesOf),
-  );
-  const planner = createPlanner(catalog, limits);
-  const reporting = createReporting({ config, catalog, planner, limits, clock });
+  const { limits, catalog, planner, reporting } = compileConfig(config, clock);
 
   const state = await options.openState();
   const engines = Array.from({ length: config.slots }, () =>

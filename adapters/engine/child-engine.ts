@@ -41,7 +41,8 @@ class ChildEngine implements Engine {
     options.signal.throwIfAborted();
     if (done?.result) return done.result;
     if (done?.failure) throw new WeirError(done.failure.reason, done.failure);
-    const hint = "The query engine stopped, and has been replaced. Try again, or simplify the query.";
+    const hint =
+      "The query engine stopped, and has been replaced. Try again, or simplify the query.";
     throw new WeirError("execution_unavailable", { hint });
   }
 

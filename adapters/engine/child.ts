@@ -90,4 +90,6 @@ for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => {}
 process.stdin.setEncoding("utf8");
 process.stdin.on("data", lineReader(receive));
 process.stdin.on("end", () => process.exit(0));
-new Worker(new URL(`data:text/javascript,${encodeURIComponent(WATCHDOG)}`), { execArgv: [] }).unref();
+new Worker(new URL(`data:text/javascript,${encodeURIComponent(WATCHDOG)}`), {
+  execArgv: [],
+}).unref();

@@ -55,7 +55,8 @@ export function lineReader<Message>(onMessage: (message: Message) => void) {
 }
 
 export function mapOperands<A, B>(filter: Condition<A>, map: (operand: A) => B): Condition<B> {
-  if ("terms" in filter) return { ...filter, terms: filter.terms.map((it) => mapOperands(it, map)) };
+  if ("terms" in filter)
+    return { ...filter, terms: filter.terms.map((it) => mapOperands(it, map)) };
   if ("operands" in filter) return { ...filter, operands: filter.operands.map(map) };
   return "operand" in filter ? { ...filter, operand: map(filter.operand) } : filter;
 }

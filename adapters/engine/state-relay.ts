@@ -27,11 +27,16 @@ export class StateRelay {
         this.#batches = view?.rows({ ...request, filter })[Symbol.asyncIterator]();
       }
       const batch = await this.#batches?.next();
-      return !batch || batch.done ? { type: "state" } : { type: "state", rows: toWire(batch.value) };
+      return !batch || batch.done
+        ? { type: "state" }
+        : { type: "state", rows: toWire(batch.value) };
     } catch (error) {
       const { reason } = asWeirError(error, "source_unavailable");
       const hint = "The evidence tables could not be read. Try again.";
-      const failure = { reason: reason === "state_unavailable" ? "source_unavailable" : reason, hint } as const;
+      const failure = {
+        reason: reason === "state_unavailable" ? "source_unavailable" : reason,
+        hint,
+      } as const;
       return { type: "state", failure };
     }
   }
@@ -43,7 +48,9 @@ export class StateRelay {
 }
 
 /** The child's side: the state tables, as seen through the parent. */
-export function relayedStateTables(ask: (request: StateRequest) => Promise<StateReply>): StateTables {
+export function relayedStateTables(
+  ask: (request: StateRequest) => Promise<StateReply>,
+): StateTables {
   async function rowsOf(request: StateRequest): Promise<WireRows | undefined> {
     const { rows, failure } = await ask(request);
     if (failure) throw new WeirError(failure.reason, failure);

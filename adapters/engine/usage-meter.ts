@@ -37,7 +37,9 @@ function kernelPeak() {
     const peak = {
       reset: () => writeSync(control, "5"),
       read() {
-        const text = decoder.decode(buffer.subarray(0, readSync(status, buffer, 0, buffer.length, 0)));
+        const text = decoder.decode(
+          buffer.subarray(0, readSync(status, buffer, 0, buffer.length, 0)),
+        );
         const kibibytes = /^VmHWM:\s*(\d+) kB/m.exec(text)?.[1];
         return kibibytes ? Number(kibibytes) * 1024 : null;
       },

@@ -24,7 +24,11 @@ export interface CopyOptions {
  * the copy afterwards. `LIMIT` bounds its rows meanwhile, and a page limit its size: hitting that
  * is a `full` fault, after which the job is tried again with `measureFirst`.
  */
-export function copyAtOnce(request: CopyRequest, source: SqliteTable, options: CopyOptions): CopyUsage {
+export function copyAtOnce(
+  request: CopyRequest,
+  source: SqliteTable,
+  options: CopyOptions,
+): CopyUsage {
   const { connection, filter, budget, table, target } = request;
   const bindings: SqlValue[] = [];
   const where = renderFilter(filter, (column) => sourceColumn(request, column), bindings);

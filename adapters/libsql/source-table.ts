@@ -38,7 +38,9 @@ export function inspectTable(connection: Connection, table: CatalogTable): Sqlit
       .prepare(`SELECT ${columns} FROM pragma_${name}(?, '${SOURCE_SCHEMA}')`)
       .rows([of])
       .map((row) => row.map(decodeCell));
-  const declared = unlessBroken(() => pragma(`${safeCell("name")}, pk`, "table_xinfo", table.sourceName));
+  const declared = unlessBroken(() =>
+    pragma(`${safeCell("name")}, pk`, "table_xinfo", table.sourceName),
+  );
   if (!declared?.length) return undefined;
 
   const published = new Map(table.columns.map((it) => [foldName(it.sourceName), it.name]));
@@ -54,13 +56,18 @@ export function inspectTable(connection: Connection, table: CatalogTable): Sqlit
   const stored = `SELECT 1 FROM ${SOURCE_SCHEMA}.sqlite_schema
     WHERE name = ? COLLATE NOCASE AND type = 'table' AND rootpage > 0`;
   const retainable = readValue(connection, stored, [table.sourceName]) !== undefined;
-  const indexList = pragma(`${safeCell("name")}, origin = 'pk', partial`, "index_list", table.sourceName);
+  const indexList = pragma(
+    `${safeCell("name")}, origin = 'pk', partial`,
+    "index_list",
+    table.sourceName,
+  );
   const indexes = indexList
     .filter(([, , partial]) => !partial)
     .map(([name]) => pragma(safeCell("name"), "index_info", String(name)))
     .map((terms) => leading(terms.map(([name]) => publishedName(name))));
   const rowid = rowidName(declared.map(([name]) => ({ name: String(name) })));
-  const hasRowid = retainable && unlessBroken(() => connection.prepare(`SELECT ${rowid} FROM ${from}`));
+  const hasRowid =
+    retainable && unlessBroken(() => connection.prepare(`SELECT ${rowid} FROM ${from}`));
   // A primary key that needs no index of its own is the rowid.
   const keyIsRowid = retainable && !indexList.some(([, isKey]) => isKey);
   const key = keyIsRowid ? declared.find(([, position]) => position === 1n)?.[0] : undefined;

@@ -22,7 +22,9 @@ export interface BindingContext {
   readonly evaluate: Evaluate;
   column(ref: ColumnRef): LiveColumn | undefined;
   /** The values of a column among its table's needed rows, if they are known and few. */
-  keys(of: ColumnRef): { readonly values: readonly SqlValue[]; readonly whole: boolean } | undefined;
+  keys(
+    of: ColumnRef,
+  ): { readonly values: readonly SqlValue[]; readonly whole: boolean } | undefined;
   pushable(filter: RowFilter): RowFilter;
 }
 

@@ -87,7 +87,11 @@ export class JobRunner {
         this.#results.read(job.plan, probe, values, job.limit),
       );
       this.#improver.observe(loaded, performance.now() - startedAt);
-      return { result: { ...result, sources: progress().sources }, progress: progress(), spent: false };
+      return {
+        result: { ...result, sources: progress().sources },
+        progress: progress(),
+        spent: false,
+      };
     } catch (caught) {
       if (caught instanceof WeirError) {
         return { error: caught, retry: false, progress: progress(), spent: false };
@@ -130,7 +134,13 @@ export class JobRunner {
       const stampMoves = this.#lastStamp !== undefined && stamp !== this.#lastStamp;
       this.#lastStamp = stamp;
       const { profile } = job;
-      this.#loading = new Loading(needs, { store: this.#store, limits, profile, evaluate, stampMoves });
+      this.#loading = new Loading(needs, {
+        store: this.#store,
+        limits,
+        profile,
+        evaluate,
+        stampMoves,
+      });
       return await this.#loading.load();
     } finally {
       for (const read of reads.values()) await read.end();
@@ -142,7 +152,8 @@ export class JobRunner {
     try {
       return step();
     } catch (error) {
-      if (isFault(error, "sql")) throw invalidRequest(compileHint(error.driverText, job.plan, tables));
+      if (isFault(error, "sql"))
+        throw invalidRequest(compileHint(error.driverText, job.plan, tables));
       if (!isFault(error, "too_big")) throw error;
       throw limitExceeded("compute/memory", "The query builds a text or blob that is too large.");
     }

@@ -103,7 +103,12 @@ export class Loading {
     }
   }
 
-  async #reuse(need: LiveNeed, content: SnapshotContent, budget: CopyBudget, mayOverstate: boolean) {
+  async #reuse(
+    need: LiveNeed,
+    content: SnapshotContent,
+    budget: CopyBudget,
+    mayOverstate: boolean,
+  ) {
     const { store, profile } = this.#parts;
     if (store.retainedOf(need.name).length === 0) return undefined;
     const snapshot = await findReusable(store, need.read, content, profile);
@@ -128,7 +133,12 @@ export class Loading {
     this.#transient.add(snapshot);
     const startedAt = performance.now();
     const { connection } = store;
-    const usage = await read.copy({ ...content, target: qualified(table.name), connection, budget });
+    const usage = await read.copy({
+      ...content,
+      target: qualified(table.name),
+      connection,
+      budget,
+    });
     store.filled(snapshot, usage);
 
     const whole = keepsEveryRow(content.filter);

@@ -14,7 +14,8 @@ export function stateReader(open: StateTables): SourceReader {
       return {
         stamp: undefined,
         describe,
-        pushable: (table, filter) => keepTests(filter, (test) => meansTheSameEverywhere(table, test)),
+        pushable: (table, filter) =>
+          keepTests(filter, (test) => meansTheSameEverywhere(table, test)),
         async copy(request) {
           const { table, columns, filter, budget } = request;
           const writer = new RowWriter(request);
@@ -36,7 +37,9 @@ export function stateReader(open: StateTables): SourceReader {
 
 function describe({ columns }: CatalogTable): LiveTable {
   return {
-    columns: new Map(columns.map(({ name, type }) => [name, { affinity: type, collation: "BINARY" }])),
+    columns: new Map(
+      columns.map(({ name, type }) => [name, { affinity: type, collation: "BINARY" }]),
+    ),
     indexes: [],
     retainable: false,
   };

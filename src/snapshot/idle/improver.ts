@@ -144,7 +144,11 @@ export class Improver {
   async #mayBeFresh({ freshness }: Snapshot): Promise<boolean> {
     if (freshness?.fingerprint !== undefined) return true;
     const signal = AbortSignal.timeout(STAMP_TIMEOUT_MS);
-    const stamp = await this.#parts.reader.stamp({ signal, timeoutMs: STAMP_TIMEOUT_MS, idle: true });
+    const stamp = await this.#parts.reader.stamp({
+      signal,
+      timeoutMs: STAMP_TIMEOUT_MS,
+      idle: true,
+    });
     return stamp === freshness?.stamp;
   }
 }

@@ -30,7 +30,8 @@ export class Pacer {
   /** Lets a waiting query in, and resolves when the next step may run. */
   async pause(): Promise<void> {
     do {
-      if (this.#busySince !== undefined) await new Promise<void>((wake) => this.#waiting.push(wake));
+      if (this.#busySince !== undefined)
+        await new Promise<void>((wake) => this.#waiting.push(wake));
       await new Promise((wake) => setTimeout(wake, Math.max(0, this.#quietAt - performance.now())));
     } while (this.#busySince !== undefined || performance.now() < this.#quietAt);
   }

@@ -48,7 +48,8 @@ export async function widen(parts: IdleParts, interest: Interest, pause: () => P
     const columns = wantedColumns(interest, live);
     const rows = limits.report.source_rows;
     const bytes = Math.min(limits.source_bytes, store.budgetBytes / 2);
-    const leastBytes = Math.min(live.estimatedRows ?? 0, rows) * columns.length * MINIMUM_CELL_BYTES;
+    const leastBytes =
+      Math.min(live.estimatedRows ?? 0, rows) * columns.length * MINIMUM_CELL_BYTES;
     if (leastBytes > bytes) return narrow(interest);
     if (!store.makeRoom(leastBytes, SPARED_QUERIES)) return;
 
