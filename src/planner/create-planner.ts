@@ -7,9 +7,12 @@ import { byteLength } from "../values/text.ts";
 import { checkConstructs } from "./check-constructs.ts";
 import { checkSupplied, type ParameterUses, parameterUses } from "./check-parameters.ts";
 import { checkSize } from "./check-size.ts";
+import { findConstants } from "./constants.ts";
 import { parseStatement } from "./parse-statement.ts";
-import { EVERY_ROW, type Plan } from "./plan.ts";
+import type { Plan } from "./plan.ts";
 import type { Planner } from "./planner.ts";
+import { checkHabits } from "./postgres-habits.ts";
+import { pushFilters } from "./push-filters.ts";
 import { resolveScopes } from "./resolve-scopes.ts";
 import { nodesOf, textOf } from "./syntax-tree.ts";
 
@@ -47,18 +50,16 @@ function planStatement(sql: string, catalog: Catalog, limits: Limits): Planned {
   checkConstructs(nodes);
   const uses = parameterUses(nodes, limits.parameters);
   const scopes = resolveScopes(sql, root, catalog);
-  const sources = [
-    ...scopes.listed,
-    ...scopes.queries.flatMap((q) => q.arms.flatMap((arm) => arm.sources)),
-  ];
-  const tables = new Set(sources.flatMap((source) => source.table?.name ?? []));
+  const constants = findConstants(sql, root, scopes);
+  const suspects = checkHabits(nodes, scopes, constants);
   const plan: Plan = {
     statement: textOf(sql, root),
     offset: root.span.offset,
+    clocked: constants.clocked,
     acceptsLimit: acceptsLimit(root),
     parameters: [...uses.keys()],
-    tables: [...tables].map((table) => ({ table, filter: EVERY_ROW, accesses: [] })),
-    suspects: [],
+    tables: pushFilters(scopes, constants),
+    suspects,
   };
   return { plan, uses };
 }

@@ -39,7 +39,7 @@ export function findColumn(
     const [first, second] = sources.flatMap((source) => source.columnNamed.get(name) ?? []);
     // Two matches are either merged by USING, or ambiguous and refused by SQLite.
     if (first) return second && !level.mergesLeft ? "other" : first;
-    if (ROWID_NAMES.has(name) && sources.length > 0) return "rowid";
+    if (ROWID_NAMES.has(name) && sources.some((source) => source.table)) return "rowid";
     const alias = qualifier === undefined && level.aliases?.get(name);
     if (alias) return alias.column ?? "other";
   }

@@ -1,7 +1,15 @@
 import type { Span } from "sqlite3-parser";
 import { invalidRequest, type WeirError } from "../errors.ts";
 
-/** Refuses a statement at a place in it. The position stands in for the text, which is never quoted. */
-export function refusalAt({ span }: { readonly span: Span }, hint: string): WeirError {
-  return invalidRequest(`Line ${span.line}, column ${span.col + 1}: ${hint}`);
+interface Located {
+  readonly span: Span;
+}
+
+/** A hint about one place in a statement. The position stands in for the text, never quoted. */
+export function locatedHint({ span }: Located, hint: string): string {
+  return `Line ${span.line}, column ${span.col + 1}: ${hint}`;
+}
+
+export function refusalAt(place: Located, hint: string): WeirError {
+  return invalidRequest(locatedHint(place, hint));
 }

@@ -1,0 +1,47 @@
+import type { AstNode, Expr } from "sqlite3-parser";
+import { DATE_FUNCTIONS, PURE_FUNCTIONS } from "./functions.ts";
+import { pinClock } from "./pin-clock.ts";
+import type { Constant } from "./plan.ts";
+import type { Scopes } from "./scope.ts";
+import { isAggregate, isCall, nameOf, nodesOf, ownNodesOf, textOf, unwrap } from "./syntax-tree.ts";
+
+export interface Constants {
+  /** The whole statement with one reading of the clock, if it reads the clock. */
+  readonly clocked: string | undefined;
+  /** An expression's value, stripped of any affinity, if that is the same for every row. */
+  operandOf(expr: Expr): Constant | undefined;
+}
+
+// COLLATE is absent: it would carry through any expression around it into the comparison.
+// biome-ignore format: one line for each part of the grammar
+const CONSTANT_PARTS: ReadonlySet<AstNode["type"]> = new Set([
+  "NumericLiteral", "StringLiteral", "BlobLiteral", "NullLiteral", "VariableExpr",
+  "CurrentDateLiteral", "CurrentTimeLiteral", "CurrentTimestampLiteral",
+  "UnaryExpr", "BinaryExpr", "CaseExpr", "WhenThen", "CastExpr", "Type", "MaxSizeTypeSize",
+  "TypeSizeTypeSize", "BetweenExpr", "InListExpr", "LikeExpr", "IsNullExpr", "NotNullExpr",
+] as const);
+
+/** Finds the expressions of a statement that can be evaluated before any row is read. */
+export function findConstants(sql: string, root: AstNode, { booleans }: Scopes): Constants {
+  function isConstantPart(node: AstNode): boolean {
+    if (node.type === "ParenthesizedExpr") return node.exprs.length === 1;
+    if (!isCall(node)) return CONSTANT_PARTS.has(node.type) || booleans.has(node);
+    return (
+      DATE_FUNCTIONS.has(nameOf(node)) || (PURE_FUNCTIONS.has(nameOf(node)) && !isAggregate(node))
+    );
+  }
+  const clock = pinClock(sql, nodesOf(root), (node) => ownNodesOf(node).every(isConstantPart));
+  const statement = clock.render(root);
+  return {
+    clocked: statement === textOf(sql, root) ? undefined : statement,
+    operandOf(expr) {
+      const bare = unwrap(expr);
+      const parts = ownNodesOf(bare);
+      if (!parts.every((part) => isConstantPart(part) && !clock.unpinned.has(part)))
+        return undefined;
+      const text = clock.render(bare).trim();
+      if (bare.type === "CastExpr") return `+${text}`;
+      return parts.length === 1 || isCall(bare) ? text : `(${text})`;
+    },
+  };
+}
