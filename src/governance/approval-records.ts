@@ -1,5 +1,8 @@
+import type { Authority } from "../access/authority.ts";
+import { CREDENTIAL_CURRENT } from "../access/still-authorised.ts";
 import { type Clock, toRfc3339 } from "../clock.ts";
 import type { PolicyStage } from "../config/governance.ts";
+import { insertRows, placeholders } from "../evidence/insert-rows.ts";
 import type { StateRow, StateStore, StateValue, WriteOptions } from "../state/state-store.ts";
 import { measured } from "./audit-rows.ts";
 import type { GovernedCall } from "./governance.ts";
@@ -17,15 +20,18 @@ export interface Hold {
   readonly policies: readonly string[];
 }
 
-export interface Ending {
-  readonly state: Exclude<ApprovalState, "pending">;
-  /** The account that decided. */
-  readonly by?: string;
-  readonly justificationBytes?: number | undefined;
-}
+export type DecisionResult =
+  | { readonly kind: "ok"; readonly approval: Approval }
+  | { readonly kind: "not_found" | "already_decided" | "denied" };
 
 const LISTED_PENDING = 1000n;
 const LISTED_ENDED = 100n;
+
+/** The lock keeps the approver from being disabled or signed out until the decision commits. */
+const APPROVER_CURRENT = `
+  SELECT a.id FROM weir.accounts a, weir.credentials c
+  WHERE a.id = ? AND a.role = 'admin' AND c.id = ? AND ${CREDENTIAL_CURRENT}
+  FOR SHARE`;
 
 /**
  * The approvals of all instances. A record that is pending past its time counts as expired, so
@@ -39,6 +45,11 @@ export function approvalRecords(parts: { state: StateStore; tenant: string; cloc
     const rows = await state.read({ sql, args: [tenant, ...args] }, options);
     return rows.map((row) => approvalOf(row, clock.now()));
   }
+
+  const lookUp = (id: string) => ({
+    sql: "SELECT * FROM weir.approvals WHERE tenant_id = ? AND id = ?",
+    args: [tenant, id],
+  });
 
   return {
     async open(id: string, call: GovernedCall, hold: Hold, expiresAt: bigint, signal: AbortSignal) {
@@ -65,44 +76,48 @@ export function approvalRecords(parts: { state: StateStore; tenant: string; cloc
         created_at: clock.now(),
         expires_at: expiresAt,
       };
-      const columns = Object.keys(row);
-      const sql = `INSERT INTO weir.approvals (${columns.join(", ")})
-                   VALUES (${columns.map(() => "?").join(", ")})`;
-      await state.write([{ sql, args: Object.values(row) }], { signal });
+      await state.write(insertRows("weir.approvals", [row]), { signal });
       return approvalOf(row, row.created_at);
     },
 
-    /**
-     * Compare-and-set: of all who try to end an approval, one succeeds, and nobody decides it after
-     * its time. Resolves to the record as it then stands, if there is one.
-     */
-    async end(id: string, ending: Ending, options?: WriteOptions) {
-      const now = clock.now();
-      const mustOutlast = ending.by === undefined ? 0n : now;
-      const details = [now, ending.by ?? null, measured(ending.justificationBytes)];
-      const [update, reading] = await state.write(
-        [
-          {
-            sql: `UPDATE weir.approvals
-                  SET state = ?, decided_at = ?, decided_by = ?, justification_bytes = ?
-                  WHERE tenant_id = ? AND id = ? AND state = 'pending' AND expires_at > ?`,
-            args: [ending.state, ...details, tenant, id, mustOutlast],
-          },
-          {
-            sql: "SELECT * FROM weir.approvals WHERE tenant_id = ? AND id = ?",
-            args: [tenant, id],
-          },
-        ],
-        options,
-      );
+    /** Compare-and-set: of all who try to end an approval, one succeeds, and only in its time. */
+    decide(id: string, verdict: "approved" | "denied", by: Authority, justificationBytes?: number) {
+      return state.transaction<DecisionResult>(async (session) => {
+        const now = clock.now();
+        const { subjectId } = by.principal;
+        const approver = await session.run({
+          sql: APPROVER_CURRENT,
+          args: [subjectId, by.credential.id, now],
+        });
+        if (approver.rows.length === 0) return { kind: "denied" };
+        const { changes } = await session.run({
+          sql: `UPDATE weir.approvals
+                SET state = ?, decided_at = ?, decided_by = ?, justification_bytes = ?
+                WHERE tenant_id = ? AND id = ? AND state = 'pending' AND expires_at > ?`,
+          args: [verdict, now, subjectId, measured(justificationBytes), tenant, id, now],
+        });
+        const [row] = (await session.run(lookUp(id))).rows;
+        if (!row) return { kind: "not_found" };
+        if (changes === 0) return { kind: "already_decided" };
+        return { kind: "ok", approval: approvalOf(row, now) };
+      });
+    },
+
+    /** Ends an approval that nobody waits for any more. Resolves to how it ended first. */
+    async abandon(id: string, ending: "expired" | "cancelled", options: WriteOptions) {
+      const update = {
+        sql: "UPDATE weir.approvals SET state = ? WHERE tenant_id = ? AND id = ? AND state = 'pending'",
+        args: [ending, tenant, id],
+      };
+      const [, reading] = await state.write([update, lookUp(id)], options);
       const row = reading?.rows[0];
-      return row && { approval: approvalOf(row, now), changed: update?.changes === 1 };
+      return row ? approvalOf(row, clock.now()).state : ending;
     },
 
     /** Those of `ids` that an administrator has decided. */
     decidedAmong: (ids: readonly string[], options: WriteOptions) =>
       select(
-        `state IN ('approved', 'denied') AND id IN (${ids.map(() => "?").join(", ")})`,
+        `state IN ('approved', 'denied') AND id IN (${placeholders(ids.length)})`,
         ids,
         options,
       ),

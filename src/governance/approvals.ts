@@ -1,6 +1,6 @@
 import type { Authority } from "../access/authority.ts";
 import { byteLength } from "../values/text.ts";
-import type { Approval, ApprovalRecords } from "./approval-records.ts";
+import type { Approval, ApprovalRecords, DecisionResult } from "./approval-records.ts";
 import type { GovernedCall } from "./governance.ts";
 import type { WaitingRoom } from "./waiting-room.ts";
 
@@ -19,10 +19,6 @@ export interface Decision {
    */
   readonly justification?: string | undefined;
 }
-
-export type DecisionResult =
-  | { readonly kind: "ok"; readonly approval: Approval }
-  | { readonly kind: "not_found" | "already_decided" | "denied" };
 
 /** Approvals as people see and decide them. Each `authority` must be verified for this request. */
 export interface Approvals {
@@ -59,15 +55,11 @@ export function createApprovals(
     async decide(authority, id, { decision, justification }) {
       if (!isApprover(authority)) return { kind: "denied" };
       if (!APPROVAL_ID.test(id)) return { kind: "not_found" };
-      const ended = await records.end(id, {
-        state: decision === "approve" ? "approved" : "denied",
-        by: authority.principal.subjectId,
-        justificationBytes: justification === undefined ? undefined : byteLength(justification),
-      });
-      if (!ended) return { kind: "not_found" };
-      if (!ended.changed) return { kind: "already_decided" };
-      room.wake(id, ended.approval.state);
-      return { kind: "ok", approval: ended.approval };
+      const verdict = decision === "approve" ? "approved" : "denied";
+      const bytes = justification === undefined ? undefined : byteLength(justification);
+      const result = await records.decide(id, verdict, authority, bytes);
+      if (result.kind === "ok") room.wake(id, verdict);
+      return result;
     },
   };
 }

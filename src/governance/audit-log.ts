@@ -1,5 +1,6 @@
 import { type Clock, NS_PER_SECOND } from "../clock.ts";
 import type { AuditConfig } from "../config/governance.ts";
+import { insertRows } from "../evidence/insert-rows.ts";
 import type { Log } from "../log.ts";
 import type { Statement, StateStore } from "../state/state-store.ts";
 import type { AuditRow } from "./audit-rows.ts";
@@ -13,7 +14,7 @@ export interface AuditLogParts {
 
 const DEFAULTS = { retention_days: 400, buffer_rows: 10_000 };
 const BATCH_DELAY_MS = 200;
-/** A SQLite write blocks the event loop, so each commit is kept to a millisecond or two. */
+/** A SQLite write blocks the event loop, so each commit is kept short. */
 const BATCH_ROWS = 128;
 const WRITE_TIMEOUT_MS = 2000;
 /** After these, a retry waits for the next call or flush, so no timer keeps the process alive. */
@@ -53,6 +54,7 @@ export class AuditLog {
       else this.#dropped += 1;
     }
     const isFilling = this.#buffer.length >= Math.min(BATCH_ROWS, this.#capacity / 2);
+    // A flood of calls can starve timers, so a filling buffer does not wait for one.
     if (isFilling && !this.#writing && this.#failures === 0) void this.flush();
     else this.#schedule();
   }
@@ -66,6 +68,8 @@ export class AuditLog {
       });
       await this.#writing;
       if (this.#failures > 0) return;
+      // Requests get a turn between the batches of a backlog.
+      if (this.#written < target) await new Promise((resume) => setTimeout(resume));
     }
   }
 
@@ -93,7 +97,9 @@ export class AuditLog {
     const pruning = now >= this.#pruneAt ? this.#pruning(now - this.#retentionNs) : [];
     try {
       const signal = AbortSignal.timeout(WRITE_TIMEOUT_MS);
-      const [, ...pruned] = await state.write([insertion(rows), ...pruning], { signal });
+      const inserts = insertRows("weir.audit_events", rows);
+      const results = await state.write([...pruning, ...inserts], { signal });
+      const pruned = results.slice(0, pruning.length);
       this.#buffer.splice(0, rows.length);
       this.#written += rows.length;
       this.#failures = 0;
@@ -108,17 +114,14 @@ export class AuditLog {
   }
 
   #pruning(before: bigint): Statement[] {
-    const oldest = (table: string, tenantColumn: string, timeColumn: string) => ({
+    const oldest = (table: string, timeColumn: string) => ({
       sql: `DELETE FROM ${table} WHERE id IN (
               SELECT id FROM ${table}
-              WHERE ${tenantColumn} = ? AND ${timeColumn} < ?
+              WHERE tenant_id = ? AND ${timeColumn} < ?
               ORDER BY ${timeColumn} LIMIT ?)`,
       args: [this.#parts.tenant, before, PRUNE_ROWS],
     });
-    return [
-      oldest("weir.audit_events", "data_tenant_id", "occurred_at"),
-      oldest("weir.approvals", "tenant_id", "created_at"),
-    ];
+    return [oldest("weir.audit_events", "occurred_at"), oldest("weir.approvals", "created_at")];
   }
 
   #reportDropped(): void {
@@ -126,14 +129,4 @@ export class AuditLog {
     this.#parts.log({ level: "error", event: "audit_rows_dropped", rows: this.#dropped });
     this.#dropped = 0;
   }
-}
-
-function insertion(rows: readonly AuditRow[]): Statement {
-  const columns = Object.keys(rows[0] ?? {});
-  const tuple = `(${columns.map(() => "?").join(", ")})`;
-  return {
-    sql: `INSERT INTO weir.audit_events (${columns.join(", ")})
-          VALUES ${rows.map(() => tuple).join(", ")}`,
-    args: rows.flatMap((row) => Object.values(row)),
-  };
 }

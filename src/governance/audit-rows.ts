@@ -34,6 +34,7 @@ function auditRow(
   const decision =
     finding?.decision ?? (attempt.phases.has("governance") ? "allow" : "not_evaluated");
   return {
+    tenant_id: tenant,
     occurred_at: attempt.receivedAt,
     route: attempt.route,
     tool: attempt.tool ?? null,
@@ -53,7 +54,6 @@ function auditRow(
     parameter_count: measured(attempt.parameterCount),
     result_rows: measured(attempt.result?.rows),
     duration_ns: attempt.durationNs ?? null,
-    data_tenant_id: tenant,
     data_attempt_id: attempt.id,
     data_query_id: attempt.queryId ?? null,
     data_gateway_request_id: attempt.requestId,

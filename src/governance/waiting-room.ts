@@ -123,7 +123,7 @@ export class WaitingRoom {
   async #end(id: string, state: "expired" | "cancelled"): Promise<ApprovalState> {
     try {
       const signal = AbortSignal.timeout(END_TIMEOUT_MS);
-      return (await this.#parts.records.end(id, { state }, { signal }))?.approval.state ?? state;
+      return await this.#parts.records.abandon(id, state, { signal });
     } catch {
       return state;
     }

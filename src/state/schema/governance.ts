@@ -32,6 +32,7 @@ export function governanceSchema(dialect: "sqlite" | "postgres"): string[] {
     "CREATE INDEX approvals_by_state ON weir.approvals (tenant_id, state, expires_at)",
     `CREATE TABLE weir.audit_events (
       id ${identityColumn(dialect)},
+      tenant_id TEXT NOT NULL,
       occurred_at BIGINT NOT NULL,
       route TEXT NOT NULL,
       tool TEXT,
@@ -51,13 +52,12 @@ export function governanceSchema(dialect: "sqlite" | "postgres"): string[] {
       parameter_count BIGINT,
       result_rows BIGINT,
       duration_ns BIGINT,
-      data_tenant_id TEXT NOT NULL,
       data_attempt_id TEXT NOT NULL,
       data_query_id TEXT,
       data_gateway_request_id TEXT NOT NULL,
       data_audit_event_id TEXT NOT NULL,
       data_audit_role TEXT NOT NULL
     )`,
-    "CREATE INDEX audit_events_by_time ON weir.audit_events (data_tenant_id, occurred_at)",
+    "CREATE INDEX audit_events_by_time ON weir.audit_events (tenant_id, occurred_at)",
   ];
 }
