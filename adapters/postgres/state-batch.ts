@@ -9,6 +9,8 @@ import type {
 const TYPE = { bool: 16, int8: 20, int2: 21, int4: 23, text: 25, float8: 701, numeric: 1700 };
 const INFERRED_TYPE = 0;
 const MAX_PREPARED = 200;
+/** A statement with more is a many-row insert, whose text seldom recurs and whose plan is large. */
+const MAX_PREPARED_ARGS = 64;
 
 /** Values come back as SQLite would give them. A sum of integers is a `numeric` here. */
 const DECODERS: Record<number, (text: string) => StateValue> = {
@@ -108,7 +110,7 @@ export class StateBatch implements pg.Submittable {
     let name = this.#prepared?.get(key);
     if (name) return name;
     name = "";
-    if (this.#prepared && this.#prepared.size < MAX_PREPARED) {
+    if (this.#prepared && this.#prepared.size < MAX_PREPARED && types.length <= MAX_PREPARED_ARGS) {
       name = `weir_${this.#prepared.size}`;
       this.#prepared.set(key, name);
     }

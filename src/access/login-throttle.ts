@@ -9,8 +9,8 @@ import { readInteger } from "./stored-rows.ts";
  * costs nothing, so nobody waits longer than one interval after the guessing stops.
  */
 const ALLOWANCES = {
-  pair: { burst: 5n, interval: 30n * NS_PER_SECOND },
-  account: { burst: 20n, interval: 15n * NS_PER_SECOND },
+  pair: { burst: 10n, interval: 30n * NS_PER_SECOND },
+  account: { burst: 30n, interval: 15n * NS_PER_SECOND },
   address: { burst: 50n, interval: 2n * NS_PER_SECOND },
 };
 

@@ -63,22 +63,6 @@ export function createReceipts({ state, tenant, clock }: LedgerParts): Receipts 
   };
 }
 
-/**
- * Deletes the oldest receipts of queries admitted before `before`: `limit` of them, and any others
- * admitted at the same instant as the last, so that a query's receipts go together.
- */
-export function pruneReceipts(tenant: string, before: bigint, limit: number): Statement {
-  return {
-    sql: `DELETE FROM weir.receipts
-          WHERE tenant_id = ? AND admitted_at <= (
-            SELECT MAX(admitted_at) FROM (
-              SELECT admitted_at FROM weir.receipts
-              WHERE tenant_id = ? AND admitted_at < ?
-              ORDER BY admitted_at LIMIT ?) AS oldest)`,
-    args: [tenant, tenant, before, BigInt(limit)],
-  };
-}
-
 /** The release receipt of `result`, or without one the admission receipt. */
 function guarded(
   subject: ReceiptSubject,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createReceipts, pruneReceipts } from "../../src/execution/receipt-ledger.ts";
+import { createReceipts } from "../../src/execution/receipt-ledger.ts";
 import { randomId } from "../../src/random-id.ts";
 import { postgresTest } from "../support/postgres.ts";
 import {
@@ -162,25 +162,6 @@ stateTest("the receipt ledger", async (store, t) => {
     await receipts.admit(subject, [], {});
     await elsewhere.grants.renew(OPERATOR, member.id);
     assert.equal(await receipts.release(subject, RESULT, {}), true);
-  });
-
-  await t.test("pruning takes the oldest queries whole, and only this tenant's", async () => {
-    await access.state.write([{ sql: "DELETE FROM weir.receipts" }]);
-    const subjects = [];
-    for (let day = 0; day < 3; day++) {
-      access.clock.advance(DAY);
-      const { subject } = await query();
-      await receipts.admit(subject, [], {});
-      await receipts.release(subject, RESULT, {});
-      subjects.push(subject);
-    }
-    const prune = async (tenant, limit) => {
-      await access.state.write([pruneReceipts(tenant, access.clock.now(), limit)]);
-      return Promise.all(subjects.map(async (subject) => (await written(subject)).length));
-    };
-    assert.deepEqual(await prune("another", 100), [2, 2, 2]);
-    assert.deepEqual(await prune("default", 1), [0, 2, 2]);
-    assert.deepEqual(await prune("default", 100), [0, 0, 2]);
   });
 });
 
