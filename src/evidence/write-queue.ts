@@ -13,6 +13,7 @@ const BATCH_DELAY_MS = 50;
 const BATCH_ENTRIES = 64;
 const MAX_ENTRIES = 20_000;
 const MAX_RETRY_MS = 5000;
+const CLOSE_RETRY_MS = 500;
 
 /** Holds records until they are committed, in order and in batches, off the path of any call. */
 export class WriteQueue {
@@ -57,8 +58,10 @@ export class WriteQueue {
   async close(): Promise<void> {
     this.#stopped = true;
     clearTimeout(this.#timer);
+    // A store that hangs gets no second try, since a stopping process has only seconds.
+    const patience = AbortSignal.timeout(CLOSE_RETRY_MS);
     await this.flush()
-      .catch(() => this.flush())
+      .catch((error) => (patience.aborted ? Promise.reject(error) : this.flush()))
       .catch(() => {
         this.#log({ level: "error", event: "evidence_lost", records: this.#entries.length });
       });
