@@ -129,3 +129,8 @@ export function startRecorder(state, clock, { tenant = randomId(), metrics = NO_
 export function lines(rows, ...fields) {
   return rows.map((row) => fields.map((field) => String(row[field])).join(" ")).sort();
 }
+
+/** A `stateTest` store as `weir init --state` takes it. */
+export function addressOf({ address }) {
+  return address.url ?? address.path;
+}
