@@ -1,7 +1,7 @@
 import type { Relationship } from "../catalog/catalog.ts";
 import type { Publication } from "../state/published-table.ts";
+import { publish } from "../state/table-definition.ts";
 import { DETAIL_TABLES } from "./tables/detail-tables.ts";
-import { publish } from "./tables/evidence-table.ts";
 import { OBSERVATION_TABLES } from "./tables/observation-tables.ts";
 import { ROLLUP_TABLES } from "./tables/rollup-tables.ts";
 

@@ -1,7 +1,7 @@
+import { insertRows } from "../state/insert-rows.ts";
 import type { Statement, StateRow, StateValue } from "../state/state-store.ts";
 import { type AttemptRecord, PHASE_COLUMNS } from "./attempt-row.ts";
 import type { Coverage } from "./coverage.ts";
-import { insertRows } from "./insert-rows.ts";
 import { DIMENSIONS, GRANULARITIES, LATENCY_BUCKETS, RESOURCES } from "./vocabulary.ts";
 
 /** Which published rollup table a stored row belongs to. */

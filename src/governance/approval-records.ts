@@ -2,7 +2,7 @@ import type { Authority } from "../access/authority.ts";
 import { CREDENTIAL_CURRENT } from "../access/still-authorised.ts";
 import { type Clock, toRfc3339 } from "../clock.ts";
 import type { PolicyStage } from "../config/governance.ts";
-import { insertRows, placeholders } from "../evidence/insert-rows.ts";
+import { insertRows, placeholders } from "../state/insert-rows.ts";
 import type { StateRow, StateStore, StateValue, WriteOptions } from "../state/state-store.ts";
 import { measured } from "./audit-rows.ts";
 import type { GovernedCall } from "./governance.ts";

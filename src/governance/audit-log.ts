@@ -1,7 +1,7 @@
 import { type Clock, NS_PER_SECOND } from "../clock.ts";
 import type { AuditConfig } from "../config/governance.ts";
-import { insertRows } from "../evidence/insert-rows.ts";
 import type { Log } from "../log.ts";
+import { insertRows } from "../state/insert-rows.ts";
 import type { Statement, StateStore } from "../state/state-store.ts";
 import type { AuditRow } from "./audit-rows.ts";
 

@@ -1,4 +1,7 @@
 import { POLICY_STAGES } from "../config/governance.ts";
+import { MODE } from "../evidence/tables/shared-columns.ts";
+import { RESPONSE_STATES, ROUTES } from "../execution/attempt.ts";
+import type { Publication } from "../state/published-table.ts";
 import {
   bytes,
   type Column,
@@ -6,14 +9,11 @@ import {
   elapsed,
   integer,
   key,
-  MODE,
   nullable,
   publish,
   text,
   time,
-} from "../evidence/tables/evidence-table.ts";
-import { RESPONSE_STATES, ROUTES } from "../execution/attempt.ts";
-import type { Publication } from "../state/published-table.ts";
+} from "../state/table-definition.ts";
 import type { AuditRow } from "./audit-rows.ts";
 
 const ID = key(integer("Numbers the rows in the order they were stored.", "identifier"));

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { insertRows } from "../../src/evidence/insert-rows.ts";
-import { integer, nullable, publish, text } from "../../src/evidence/tables/evidence-table.ts";
 import { EVERY_ROW } from "../../src/planner/plan.ts";
+import { insertRows } from "../../src/state/insert-rows.ts";
 import { createStateTables } from "../../src/state/state-tables.ts";
+import { integer, nullable, publish, text } from "../../src/state/table-definition.ts";
 import { stateTest } from "../support/state.ts";
 
 const BASE = 2n ** 60n;

@@ -2,28 +2,30 @@ import { ROLES, TOOL_NAMES } from "../../access/authority.ts";
 import { PROFILES } from "../../config/limits.ts";
 import { CATEGORY_OF_REASON, FAILURE_OUTCOMES, LIMIT_DETAILS, PHASES } from "../../errors.ts";
 import { DELIVERY_STATES, RESPONSE_STATES, ROUTES } from "../../execution/attempt.ts";
+import {
+  bytes,
+  computed,
+  elapsed,
+  integer,
+  key,
+  nullable,
+  type TableDefinition,
+  text,
+  time,
+} from "../../state/table-definition.ts";
 import { quoteText } from "../../values/text.ts";
 import { ALREADY_FINISHED } from "../attempt-ledger.ts";
 import { PHASE_COLUMNS } from "../attempt-row.ts";
 import { OUTCOME_UNKNOWN, RESOURCES } from "../vocabulary.ts";
 import {
-  bytes,
   caseOf,
-  computed,
-  type EvidenceTable,
-  elapsed,
-  integer,
-  key,
   MODE,
-  nullable,
   OUTCOME,
   QUALITY,
   resourceColumns,
   SOURCE_BYTES_BASIS,
   SOURCE_MEASUREMENT,
-  text,
-  time,
-} from "./evidence-table.ts";
+} from "./shared-columns.ts";
 
 const BY_RECEIVED_TIME = { table: "weir.attempts", column: "received_at" };
 
@@ -51,7 +53,7 @@ function attempts(condition = "1 = 1", names: readonly string[] = []): string[] 
 const gradeOf = (value: string, quality = "'exact'") =>
   `CASE WHEN ${value} IS NULL THEN 'unavailable' ELSE ${quality} END`;
 
-const executions: EvidenceTable = {
+const executions: TableDefinition = {
   name: "data_query_executions",
   description:
     "One row for each received Data call, malformed and denied ones included. Kept for 30 days. NULL means unmeasured or not applicable.",
@@ -110,7 +112,7 @@ const executions: EvidenceTable = {
   },
 };
 
-const receipts: EvidenceTable = {
+const receipts: TableDefinition = {
   name: "data_query_receipts",
   description:
     "An admission for each authorised query, then a release or a failure, never both. An admission alone means unresolved or still running. Kept for 30 days.",
@@ -152,7 +154,7 @@ const PHASE_NS = caseOf(
   PHASE_COLUMNS.map(({ phase, column }) => [phase, column]),
 );
 
-const phases: EvidenceTable = {
+const phases: TableDefinition = {
   name: "data_query_phases",
   description:
     "Exclusive time in each phase that an attempt entered. With uninstrumented_ns they sum to its duration. An unresolved attempt has every phase, unmeasured.",
@@ -166,7 +168,7 @@ const phases: EvidenceTable = {
   },
 };
 
-const sourceUsage: EvidenceTable = {
+const sourceUsage: TableDefinition = {
   name: "data_query_source_usage",
   description:
     "What each published table contributed to a query's snapshot, failed queries included. An empty table is a measured zero; an unfinished copy is NULL.",
@@ -192,7 +194,7 @@ const RESOURCE_QUALITY = caseOf(
   RESOURCES.map(({ measurement, qualityColumn }) => [measurement, qualityColumn]),
 );
 
-const resources: EvidenceTable = {
+const resources: TableDefinition = {
   name: "data_query_resources",
   description:
     "One row for each measurement of each admitted query that has ended, and of each unresolved attempt. The driver does not expose the sqlite_compute and temp_file measurements, so they are NULL.",

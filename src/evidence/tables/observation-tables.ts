@@ -1,18 +1,18 @@
 import { CAPABILITIES } from "../../access/authority.ts";
 import { PROFILES } from "../../config/limits.ts";
-import { WRITE_OPERATIONS } from "../metrics.ts";
 import {
   bytes,
   computed,
-  type EvidenceTable,
   elapsed,
   flag,
   integer,
   key,
   nullable,
+  type TableDefinition,
   text,
   time,
-} from "./evidence-table.ts";
+} from "../../state/table-definition.ts";
+import { WRITE_OPERATIONS } from "../metrics.ts";
 
 const OBSERVER = {
   process_id: text("Random for each process. It is not the operating system's id."),
@@ -28,7 +28,7 @@ const COUNTER_SPAN = {
   counters_overflowed: flag("1 if a counter has saturated. Leave such rows out of arithmetic."),
 };
 
-const persistenceHealth: EvidenceTable = {
+const persistenceHealth: TableDefinition = {
   name: "data_query_persistence_health",
   description:
     "Evidence writes of each instance, as last observed. Refreshed only when selected; it is no history or heartbeat.",
@@ -45,7 +45,7 @@ const persistenceHealth: EvidenceTable = {
   },
 };
 
-const occupancy: EvidenceTable = {
+const occupancy: TableDefinition = {
   name: "data_query_occupancy",
   description:
     "Use of each instance's execution slots, as last observed. Refreshed only when selected, and the selecting query holds a slot. An old row says nothing of free slots now.",
@@ -62,7 +62,7 @@ const occupancy: EvidenceTable = {
   },
 };
 
-const configuration: EvidenceTable = {
+const configuration: TableDefinition = {
   name: "data_query_configuration",
   description: "The limits in force, one row for each SQL profile. Refreshed when selected.",
   from: ["weir.observed_configuration"],
@@ -89,7 +89,7 @@ const configuration: EvidenceTable = {
   },
 };
 
-const grantCounts: EvidenceTable = {
+const grantCounts: TableDefinition = {
   name: "data_query_grant_counts",
   description:
     "Configured grants, counted when selected. An active grant does not prove a usable account or credential. Changes are in config_audit_events.",
@@ -106,7 +106,7 @@ const grantCounts: EvidenceTable = {
   },
 };
 
-const coverage: EvidenceTable = {
+const coverage: TableDefinition = {
   name: "data_query_coverage",
   description:
     "The period that the evidence covers. Outside it, no rows does not mean no activity.",

@@ -1,24 +1,26 @@
 import { PHASES } from "../../errors.ts";
-import type { Series } from "../rollup-changes.ts";
-import { DIMENSIONS, GRANULARITIES, LATENCY_BUCKETS } from "../vocabulary.ts";
 import {
   bytes,
   type Column,
   computed,
-  type EvidenceTable,
   elapsed,
   integer,
   key,
-  MODE,
   nullable,
+  type TableDefinition,
+  text,
+  time,
+} from "../../state/table-definition.ts";
+import type { Series } from "../rollup-changes.ts";
+import { DIMENSIONS, GRANULARITIES, LATENCY_BUCKETS } from "../vocabulary.ts";
+import {
+  MODE,
   OUTCOME,
   QUALITY,
   resourceColumns,
   SOURCE_BYTES_BASIS,
   SOURCE_MEASUREMENT,
-  text,
-  time,
-} from "./evidence-table.ts";
+} from "./shared-columns.ts";
 
 /** A sum of no measurements is unknown, not zero. */
 const sumOf = (total: string, column: Column) =>
@@ -42,8 +44,8 @@ function rollup(
   name: string,
   series: Series,
   description: string,
-  columns: EvidenceTable["columns"],
-): EvidenceTable {
+  columns: TableDefinition["columns"],
+): TableDefinition {
   const granularities = GRANULARITIES.map(({ granularity }) => granularity);
   return {
     name,

@@ -1,4 +1,4 @@
-import type { Statement, StateRow, StateValue } from "../state/state-store.ts";
+import type { Statement, StateRow, StateValue } from "./state-store.ts";
 
 /** Well inside what either store accepts in one statement. */
 const MAX_ARGUMENTS = 10_000;
