@@ -3,6 +3,7 @@ import { SetupError } from "../../errors.ts";
 import { parseFields } from "../request-body.ts";
 import { badRequest, json, notFound, respond } from "../responses.ts";
 import { type RouteParts, type Routes, withLogin } from "../route.ts";
+import { tokenDocument } from "./token-document.ts";
 
 const TokenShape = type({ "+": "reject", "tools?": "string[]", "label?": "string" });
 
@@ -11,9 +12,10 @@ export function tokenRoutes(parts: RouteParts): Routes {
   const { tokens } = parts.access;
   return {
     "/api/v1/tokens": {
-      GET: withLogin(parts, async ({ authority }) =>
-        json({ tokens: await tokens.list(authority.principal.subjectId) }),
-      ),
+      GET: withLogin(parts, async ({ authority }) => {
+        const own = await tokens.list(authority.principal.subjectId);
+        return json({ tokens: own.map(tokenDocument) });
+      }),
       POST: withLogin(parts, async ({ authority, body }) => {
         const fields = parseFields(body, TokenShape, "label and tools, both optional");
         const { id, token } = await tokens
@@ -30,7 +32,7 @@ export function tokenRoutes(parts: RouteParts): Routes {
         if (await tokens.revoke({ kind: "account", authority }, params.id ?? "", owner)) {
           return respond(204);
         }
-        throw notFound("You have no active token with that id.");
+        throw notFound("You have no token with that id.");
       }),
     },
   };
