@@ -31,6 +31,11 @@ const SCHEMA = `
   CREATE VIEW listed (x) AS SELECT u.'password_hash' FROM users u;
   CREATE VIEW stacked AS SELECT x FROM aliased;
   CREATE VIEW filtered AS SELECT id FROM users WHERE password_hash LIKE 'z%';
+  CREATE VIEW is_set AS SELECT password_hash IS NULL AS x FROM users;
+  CREATE VIEW measured AS SELECT length(password_hash) AS x FROM users;
+  CREATE VIEW extreme AS SELECT max(password_hash) AS x FROM users;
+  CREATE VIEW probed AS SELECT 'a' IN (SELECT password_hash FROM users) AS x;
+  CREATE VIEW outer_joined AS SELECT p.name FROM users u RIGHT JOIN people p ON p.name = u.kept;
   CREATE VIEW ordered AS SELECT id FROM users ORDER BY password_hash LIMIT 1;
   CREATE VIEW nested AS WITH c AS MATERIALIZED (SELECT echo FROM users) SELECT (SELECT * FROM c) x;
   CREATE VIEW united AS SELECT name FROM users UNION SELECT value FROM login_tokens;
