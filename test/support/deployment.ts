@@ -44,7 +44,7 @@ export async function startInstance(configFile, token, options = {}) {
   const logs = [];
   const loaded = await loadOptions({ config: configFile, env: {} });
   const all = { ...loaded, log: (event) => logs.push(event), ...options };
-  let state;
+  let state = null;
   const openState = async () => {
     state = await all.openState();
     return state;
