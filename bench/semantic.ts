@@ -1,0 +1,130 @@
+/**
+ * Times semantic requests against the SQL that an administrator would write for the same answer.
+ * Both go through `callTool`, in turns, so that drift in the machine's speed affects them alike.
+ *
+ *     node --import tsx bench/semantic.ts [ROWS…]
+ */
+import assert from "node:assert/strict";
+import process from "node:process";
+import { fieldNames, filter, plainRows, scopeOf } from "../test/semantic/callers.ts";
+import { deploy, typed } from "../test/support/deployment.ts";
+
+const TARGET = 1.1;
+const SECONDS_PER_CASE = 3;
+const LEAST_ROUNDS = 5;
+const CUSTOMERS = 50;
+const YEAR_START = Date.UTC(2025, 0) / 1000;
+const JULY = Date.UTC(2025, 6) / 1000;
+
+const schemaOf = (rows) => `
+  CREATE TABLE customers (id INTEGER PRIMARY KEY, region TEXT);
+  CREATE TABLE orders (
+    id INTEGER PRIMARY KEY, customer_id INTEGER, status TEXT, micros INTEGER, created INTEGER
+  );
+  WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${rows})
+  INSERT INTO orders
+  SELECT i, i * 7 % ${CUSTOMERS} + 1, 'status-' || (i * 13 % 5), i * 7919 % 90000000,
+         ${YEAR_START} + i * 104729 % (365 * 86400)
+  FROM n;
+  INSERT INTO customers SELECT id, 'region-' || (id % 4) FROM orders WHERE id <= ${CUSTOMERS};`;
+
+const ORDERS = {
+  table: "orders",
+  profile: "report",
+  joins: { customer: { table: "customers", column: "customer_id", references: "id" } },
+  dimensions: {
+    id: { column: "id", type: "integer" },
+    status: { column: "status", type: "text" },
+    placed_at: { column: "created", type: "timestamp", unit: "unix_seconds" },
+    region: { column: "customer.region", type: "text" },
+  },
+  measures: {
+    count: { aggregate: "count" },
+    revenue: { aggregate: "sum", column: "micros", divide_by: 1_000_000 },
+  },
+};
+
+const CASES = {
+  "group by a column": {
+    request: { dimensions: ["status"], measures: ["count", "revenue"] },
+    sql: "SELECT status, count(*), sum(micros) / 1e6 FROM orders GROUP BY 1 ORDER BY 1",
+  },
+  "group by month": {
+    request: { dimensions: ["placed_at:month"], measures: ["revenue"] },
+    sql: `SELECT strftime('%Y-%m-01', created, 'unixepoch'), sum(micros) / 1e6
+          FROM orders GROUP BY 1 ORDER BY 1`,
+  },
+  "join and filter by time": {
+    request: {
+      dimensions: ["region"],
+      measures: ["revenue"],
+      filters: [filter("placed_at", "gte", "2025-07-01")],
+    },
+    sql: `SELECT region, sum(micros) / 1e6
+          FROM orders LEFT JOIN customers ON customers.id = customer_id
+          WHERE created >= :since GROUP BY 1 ORDER BY 1`,
+    parameters: { since: BigInt(JULY) },
+  },
+  "under a row policy": {
+    policy: [filter("region", "eq", "region-1")],
+    request: { dimensions: ["status"], measures: ["revenue"] },
+    sql: `SELECT status, sum(micros) / 1e6
+          FROM orders JOIN customers ON customers.id = customer_id
+          WHERE region = :region GROUP BY 1 ORDER BY 1`,
+    parameters: { region: "region-1" },
+  },
+  "look up one row": {
+    request: { dimensions: ["status"], filters: [filter("id", "eq", "500")] },
+    sql: "SELECT status FROM orders WHERE id = :id",
+    parameters: { id: 500n },
+  },
+};
+
+const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+/** The median milliseconds of each call. */
+async function timeInTurns(calls) {
+  const samples = calls.map(() => []);
+  const end = performance.now() + SECONDS_PER_CASE * 1000;
+  for (let round = 0; round < LEAST_ROUNDS || performance.now() < end; round++) {
+    for (const index of round % 2 ? [1, 0] : [0, 1]) {
+      const start = performance.now();
+      await calls[index]();
+      samples[index].push(performance.now() - start);
+    }
+  }
+  return samples.map(median);
+}
+
+async function measure(rows) {
+  const config = { datasets: { orders: ORDERS }, "limits.report.source_rows": rows + CUSTOMERS };
+  await using deployment = await deploy({ schema: schemaOf(rows), config });
+  const { accounts, grants } = deployment.services.access;
+  const { id } = await accounts.find(deployment.email);
+  const call = (input) => deployment.weir.callTool(deployment.token, "data__query", input);
+  const results = [];
+  for (const [name, { request, sql, parameters = {}, policy }] of Object.entries(CASES)) {
+    const capabilities = ["query", "admin_sql"];
+    const scope = scopeOf("orders", fieldNames(ORDERS), policy, { capabilities });
+    await grants.set({ kind: "operator" }, id, scope);
+    const semantic = () => call({ dataset: "orders", ...request });
+    const written = () => call({ sql, parameters: typed(parameters), profile: "report" });
+    assert.deepEqual(plainRows(await semantic()), plainRows(await written()), name);
+    const [semanticMs, sqlMs] = await timeInTurns([semantic, written]);
+    results.push({
+      rows,
+      case: name,
+      "semantic ms": Number(semanticMs.toFixed(3)),
+      "SQL ms": Number(sqlMs.toFixed(3)),
+      ratio: Number((semanticMs / sqlMs).toFixed(3)),
+    });
+  }
+  return results;
+}
+
+const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1000, 1_000_000];
+const results = [];
+for (const rows of sizes) results.push(...(await measure(rows)));
+console.table(results);
+const met = results.filter(({ ratio }) => ratio <= TARGET).length;
+console.log(`${met} of ${results.length} cases are within the target ratio of ${TARGET}.`);

@@ -1,0 +1,51 @@
+import { fromTypedValue } from "../../src/values/typed-value.ts";
+
+const OPERATOR = { kind: "operator" };
+let accounts = 0;
+
+/** A scope with `discover` and `query` on one dataset. */
+export function scopeOf(dataset, fields, rowPolicy = [], rest = {}) {
+  return {
+    capabilities: ["discover", "query"],
+    content: false,
+    datasets: [{ dataset, fields, row_policy: rowPolicy }],
+    ...rest,
+  };
+}
+
+/** Every field that a dataset of the config has. */
+export function fieldNames({ dimensions = {}, measures = {} }) {
+  return [...Object.keys(dimensions), ...Object.keys(measures)];
+}
+
+export function filter(field, op, ...values) {
+  return { field, op, values };
+}
+
+/** A new account with a grant and a token: a service account, unless an email address is given. */
+export async function addCaller({ services, weir }, scope, email = undefined) {
+  const { access } = services;
+  const account = email
+    ? { name: email, role: "viewer" }
+    : { name: `service-${++accounts}`, role: "service" };
+  const { id } = await access.accounts.add(OPERATOR, account);
+  const grant = (next) => access.grants.set(OPERATOR, id, next);
+  await grant(scope);
+  const { token } = await access.tokens.create(OPERATOR, id, {});
+  const call = (tool, input = {}) => weir.callTool(token, tool, input);
+  const query = (input) => call("data__query", input);
+  return { id, token, grant, call, query, rows: async (input) => plainRows(await query(input)) };
+}
+
+/** A result's rows as plain values: integers are `bigint`. */
+export function plainRows({ rows }) {
+  return rows.map((row) => row.map(fromTypedValue));
+}
+
+/** All that a caller learns from a call, apart from its `query_id`. */
+export function outcomeOf(call) {
+  return call.then(
+    (document) => ({ ...document, query_id: undefined }),
+    ({ label, hint }) => ({ label, hint }),
+  );
+}
