@@ -1,10 +1,9 @@
-import type { DatasetScope, FieldFilter, Principal, Scope } from "../access/authority.ts";
+import type { FieldFilter, Principal, Scope } from "../access/authority.ts";
 import { WeirError } from "../errors.ts";
 import type { Dataset, Dimension, Field } from "./dataset.ts";
-import { type FieldTest, resolveTest, type TestContext } from "./field-test.ts";
+import { type FieldTest, resolveTests, type TestContext } from "./field-test.ts";
 import { findNamed } from "./find-named.ts";
 import { inDocument, Misfit, reporting } from "./misfit.ts";
-import { MOST_ENTRIES } from "./request.ts";
 import { UTC } from "./time-zone.ts";
 
 /** Stands for any caller while an operator's filters are checked. */
@@ -26,7 +25,7 @@ export function viewsOf(datasets: ReadonlyMap<string, Dataset>, scope: Scope) {
   const views = new Map<string, DatasetView>();
   for (const entry of scope.datasets) {
     const dataset = datasets.get(entry.dataset);
-    if (!dataset || isRepeated(entry, scope)) continue;
+    if (!dataset) continue;
     const granted = new Set(entry.fields);
     const fields = [...dataset.fields].filter(
       ([name, field]) => granted.has(name) && (scope.content || !field.content),
@@ -55,9 +54,6 @@ export function checkScope(datasets: ReadonlyMap<string, Dataset>, scope: Scope,
   scope.datasets.forEach((entry, index) => {
     inDocument(["datasets", index], () => {
       const dataset = findNamed(datasets, entry.dataset, "dataset", ["dataset"]);
-      if (isRepeated(entry, scope)) {
-        throw new Misfit(["dataset"], `${dataset.name} is listed more than once.`);
-      }
       for (const [position, name] of entry.fields.entries()) {
         findNamed(dataset.fields, name, "field", ["fields", position]);
       }
@@ -66,25 +62,19 @@ export function checkScope(datasets: ReadonlyMap<string, Dataset>, scope: Scope,
   });
 }
 
-/** Two entries for one dataset could be meant as either's rows or as both's. */
-function isRepeated(entry: DatasetScope, scope: Scope): boolean {
-  return scope.datasets.some((other) => other !== entry && other.dataset === entry.dataset);
-}
-
 function resolvePolicy(
   { fields }: Dataset,
   policy: readonly FieldFilter[],
   principal: NonNullable<TestContext["principal"]>,
   now: bigint,
 ): FieldTest<Dimension>[] {
-  if (policy.length > MOST_ENTRIES) {
-    throw new Misfit(["row_policy"], `A row policy has at most ${MOST_ENTRIES} filters.`);
-  }
-  return policy.map((filter, index) => {
-    const at = ["row_policy", index];
-    // Always in UTC: a request's zone must not move the edge of what its caller may see.
-    const { field, ...test } = resolveTest(filter, { fields, zone: UTC, now, principal }, at);
+  // Always in UTC: a request's zone must not move the edge of what its caller may see.
+  const tests = resolveTests(policy, { fields, zone: UTC, now, principal }, ["row_policy"]);
+  return tests.map(({ field, ...test }, index) => {
     if (field.kind === "dimension") return { ...test, field };
-    throw new Misfit([...at, "field"], "A row policy tests dimensions, not measures.");
+    throw new Misfit(
+      ["row_policy", index, "field"],
+      "A row policy tests dimensions, not measures.",
+    );
   });
 }

@@ -43,9 +43,8 @@ export function fencePlan(plan: Plan, { relations, policy, filters }: Statement)
   function filterOf(relation: Relation): Filter {
     const { join } = relation;
     if (!join) {
-      const fence = policyFilter(relation);
-      const filter: Filter = { kind: "and", terms: conditionsOn(relation, filters) };
-      return isWhole ? { kind: "fenced", fence, filter } : fence;
+      const terms = isWhole ? conditionsOn(relation, filters) : [];
+      return { kind: "fenced", fence: policyFilter(relation), filter: { kind: "and", terms } };
     }
     if (required.has(relation)) return policyFilter(relation);
     if (!passesKeys(relation)) return EVERY_ROW;

@@ -5,7 +5,7 @@ import { type Decimal, parseDecimal, toDouble, wholeNeighbours } from "./decimal
 import { findNamed } from "./find-named.ts";
 import { parseInstant, parseRelative } from "./instant.ts";
 import { Misfit, type Path } from "./misfit.ts";
-import { MOST_VALUES } from "./request.ts";
+import { MOST_ENTRIES, MOST_VALUES } from "./request.ts";
 import type { TimeZone } from "./time-zone.ts";
 
 const LONGEST_TEXT = 4096;
@@ -80,15 +80,23 @@ const READERS: Record<
 };
 
 /** The operators that mean something for a type. */
-export function operatorsOf(type: FieldType): readonly FilterOperator[] {
+function operatorsOf(type: FieldType): readonly FilterOperator[] {
   const equality = ["eq", "ne", "in", "not_in", "is_null", "not_null"] as const;
   if (type === "boolean") return equality;
   const ordered = [...equality, "lt", "lte", "gt", "gte"] as const;
   return type === "text" ? [...ordered, "contains", "starts_with"] : ordered;
 }
 
-/** Checks a filter. Throws `Misfit`: a filter that cannot be applied is never dropped. */
-export function resolveTest(filter: FieldFilter, context: TestContext, at: Path): FieldTest {
+/** Checks a list of filters. Throws `Misfit`: one that cannot be applied is never dropped. */
+export function resolveTests(filters: readonly FieldFilter[], context: TestContext, at: Path) {
+  const values = filters.reduce((count, filter) => count + (filter.values?.length ?? 0), 0);
+  if (filters.length > MOST_ENTRIES || values > MOST_VALUES) {
+    throw new Misfit(at, `Use at most ${MOST_ENTRIES} filters, with ${MOST_VALUES} values in all.`);
+  }
+  return filters.map((filter, index) => resolveTest(filter, context, [...at, index]));
+}
+
+function resolveTest(filter: FieldFilter, context: TestContext, at: Path): FieldTest {
   const { op, values = [] } = filter;
   if (filter.field.includes(":")) {
     throw new Misfit([...at, "field"], "A filter takes no grain. Use gte and lt on the timestamp.");
@@ -110,9 +118,7 @@ function checkCount(op: FilterOperator, count: number, at: Path): void {
   if (op === "is_null" || op === "not_null") {
     if (count > 0) throw new Misfit(at, `${op} takes no values.`);
   } else if (op === "in" || op === "not_in") {
-    if (count < 1 || count > MOST_VALUES) {
-      throw new Misfit(at, `${op} takes 1 to ${MOST_VALUES} values.`);
-    }
+    if (count === 0) throw new Misfit(at, `${op} takes at least one value.`);
   } else if (count !== 1) {
     throw new Misfit(at, `${op} takes exactly one value.`);
   }

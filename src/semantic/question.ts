@@ -1,11 +1,11 @@
 import type { FieldFilter } from "../access/authority.ts";
 import type { Direction } from "../config/datasets.ts";
 import type { Field } from "./dataset.ts";
-import { type FieldTest, resolveTest, type TestContext } from "./field-test.ts";
+import { type FieldTest, resolveTests, type TestContext } from "./field-test.ts";
 import { findNamed } from "./find-named.ts";
 import { GRAINS, type Grain } from "./grain.ts";
 import { Misfit, type Path } from "./misfit.ts";
-import { MOST_ENTRIES, type Ordering, type SemanticRequest } from "./request.ts";
+import type { Ordering, SemanticRequest } from "./request.ts";
 import { type TimeZone, timeZoneNamed } from "./time-zone.ts";
 
 /** Each grain carries its zone's history into the statement. */
@@ -68,17 +68,11 @@ export function withFilters(
   filters: readonly FieldFilter[],
   context: QuestionContext,
 ): Question {
-  if (filters.length > MOST_ENTRIES) {
-    throw new Misfit(["filters"], `A request takes at most ${MOST_ENTRIES} filters.`);
+  const tests = resolveTests(filters, { ...context, zone: question.zone }, ["filters"]);
+  const ofMeasure = tests.findIndex(({ field }) => field.kind === "measure");
+  if (ofMeasure >= 0 && !question.grouped) {
+    throw new Misfit(["filters", ofMeasure, "field"], NEEDS_MEASURE);
   }
-  const tests = filters.map((filter, index) => {
-    const at = ["filters", index];
-    const test = resolveTest(filter, { ...context, zone: question.zone }, at);
-    if (test.field.kind === "measure" && !question.grouped) {
-      throw new Misfit([...at, "field"], NEEDS_MEASURE);
-    }
-    return test;
-  });
   return { ...question, tests: [...question.tests, ...tests] };
 }
 

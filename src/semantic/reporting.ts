@@ -32,6 +32,7 @@ import { compileStatement, type Statement } from "./statement.ts";
  */
 export const COMPILED_SQL_LIMITS = {
   sql_bytes: 1024 * 1024,
+  parameters: 10_000,
   expression_depth: 200,
 } as const satisfies Partial<Limits>;
 

@@ -5,8 +5,8 @@ import { Misfit, type Path } from "./misfit.ts";
 
 /** The most dimensions, measures, filters or sort keys in one request. */
 export const MOST_ENTRIES = 32;
-/** The most values in one filter. */
-export const MOST_VALUES = 500;
+/** The most values in one list of filters. */
+export const MOST_VALUES = 1000;
 
 export interface Ordering {
   readonly field: string;

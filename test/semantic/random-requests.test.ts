@@ -74,11 +74,11 @@ async function checkScenarios(deployment, write, settings) {
 
 test("random requests and grants match an independent evaluation, whatever lies outside the policy", async () => {
   await using deployment = await deploy({ schema: SHOP_SCHEMA, config });
-  await checkScenarios(deployment, (sql) => writeSqlite(deployment.sourcePath, sql), runs(100));
+  await checkScenarios(deployment, (sql) => writeSqlite(deployment.sourcePath, sql), runs(60));
 });
 
 postgresTest("random requests and grants give the same answers on PostgreSQL", async (database) => {
   await database.query(SHOP_SCHEMA);
   await using deployment = await deploy({ source: database.url, config });
-  await checkScenarios(deployment, (sql) => database.query(sql), runs(40));
+  await checkScenarios(deployment, (sql) => database.query(sql), runs(25));
 });

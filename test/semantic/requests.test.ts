@@ -119,7 +119,7 @@ test("semantic and prepared requests", async (t) => {
   });
 
   await t.test("the largest request that the limits allow runs", async () => {
-    const values = Array.from({ length: 500 }, (_, index) => String(index + 3));
+    const values = Array.from({ length: 240 }, (_, index) => String(index + 3));
     const grains = ["hour", "day", "week", "month", "quarter", "year"];
     const { rows } = await caller.query({
       dataset,
@@ -156,7 +156,7 @@ test("semantic and prepared requests", async (t) => {
       [{ ...counted, order_by: [{ field: "colour" }] }, /Add colour/],
       [{ ...counted, order_by: [{ field: "count", direction: "up" }] }, /asc, desc/],
       [{ dataset, dimensions: ["colour"], filters: [filter("count", "gt", "1")] }, /lists rows/],
-      [where(filter("colour", "in")), /^filters\[0\].values: in takes 1 to 500/],
+      [where(filter("colour", "in")), /^filters\[0\].values: in takes at least one/],
       [where({ field: "note", op: "contains" }), /exactly one value/],
       [where(filter("colour", "eq", "red", "blue")), /exactly one value/],
       [where(filter("colour", "is_null", "red")), /takes no values/],
@@ -171,6 +171,8 @@ test("semantic and prepared requests", async (t) => {
       [where(filter("placed_at", "gt", "2026-02-30")), /takes a time/],
       [where(filter("placed_at", "gt", "1769904000")), /takes a time/],
       [where(filter("placed_at:day", "eq", "2026-02-01")), /no grain/],
+      [where(filter("number", "in", ...Array(1001).fill("1"))), /at most 1000/],
+      [where(...Array(2).fill(filter("number", "in", ...Array(501).fill("1")))), /1000 values/],
       [where(...Array(33).fill(filter("colour", "not_null"))), /at most 32/],
     ];
     for (const [request, hint] of cases) {

@@ -119,12 +119,6 @@ test("a grant's scope", async (t) => {
     }
   });
 
-  await t.test("a dataset that is granted twice is not granted", async () => {
-    const entries = [NORTH, []].map((row_policy) => ({ dataset, fields: ALL, row_policy }));
-    await caller.grant(scopeOf(dataset, ALL, [], { datasets: entries }));
-    await assert.rejects(caller.query(counted), { label: "invalid_request" });
-  });
-
   await t.test("explain shows fields, scope and limits, and no hidden field", async () => {
     const policy = [...NORTH, filter("colour", "not_null")];
     await caller.grant(scopeOf(dataset, ["colour", "placed_at", "count"], policy));
