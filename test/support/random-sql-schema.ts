@@ -1,0 +1,93 @@
+/** A small seeded generator: the same seed gives the same choices on every runtime. */
+export function seededRandom(seed) {
+  let state = Math.imul(seed + 1, 0x9e3779b9);
+  const fraction = () => {
+    state = (state + 0x6d2b79f5) | 0;
+    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
+    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
+    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
+  };
+  const between = (low, high) => low + Math.floor(fraction() * (high - low + 1));
+  const pick = (choices) => choices[between(0, choices.length - 1)];
+  return {
+    between,
+    pick,
+    chance: (probability) => fraction() < probability,
+    /** Calls `make` between `low` and `high` times. */
+    several: (low, high, make) => Array.from({ length: between(low, high) }, (_, i) => make(i)),
+    /** Calls one of the `[weight, make]` pairs. */
+    weighted: (choices) => pick(choices.flatMap(([weight, make]) => Array(weight).fill(make)))(),
+  };
+}
+
+const TYPES = [
+  ...["INTEGER", "INTEGER", "INTEGER", "TEXT", "TEXT", "REAL", "NUMERIC", "DATE", "BLOB", ""],
+  ...["TEXT COLLATE NOCASE", "TEXT COLLATE RTRIM", "COLLATE NOCASE"],
+];
+
+const NUMBERS = ["0", "1", "1", "2", "2", "3", "4", "-1", "1.0", "2.5", "10"];
+const TEXTS = ["'a'", "'A'", "'a '", "'ab'", "'B'", "'b'", "''", "'1'", "'2'", "'02'", "'1.0'"];
+const RARITIES = [
+  "9007199254740993",
+  "9007199254740992.0",
+  "x'61'",
+  "'2001-02-03'",
+  "'2999-01-01'",
+];
+
+/** A SQL literal from a pool small enough for values to meet, of any type whatever its place. */
+export function randomLiteral(random, type = "") {
+  const textual = type.startsWith("TEXT");
+  return random.weighted([
+    [textual ? 5 : 12, () => random.pick(NUMBERS)],
+    [textual ? 12 : 4, () => random.pick(TEXTS)],
+    [2, () => "NULL"],
+    [1, () => random.pick(RARITIES)],
+  ]);
+}
+
+/**
+ * Tables with mixed affinities, collations, keys and indexes, and rows of mixed types.
+ * Columns share their names across tables, so that `USING` and `NATURAL` have something to join.
+ */
+export function randomTables(random, prefix = "t") {
+  const shared = random.pick(TYPES);
+  return random.several(3, 4, (index) => {
+    const name = `${prefix}${index}`;
+    const columns = [
+      { name: "id", type: "INTEGER" },
+      { name: "k", type: random.chance(0.7) ? shared : random.pick(TYPES) },
+      ...random.several(1, 3, (i) => ({
+        name: `${"abc"[i]}${index % 2}`,
+        type: random.pick(TYPES),
+      })),
+    ];
+    const rows = random.several(index === 3 ? 0 : 4, 10, (i) =>
+      columns.map(({ name, type }) => (name === "id" ? String(i) : randomLiteral(random, type))),
+    );
+    return {
+      name,
+      columns,
+      rows,
+      key: random.pick(["", "", "PRIMARY KEY", "PRIMARY KEY", "UNIQUE"]),
+      indexed: columns.slice(1).filter(() => random.chance(0.3)),
+    };
+  });
+}
+
+/** The SQL that creates and fills tables. `bare` leaves out keys and indexes. */
+export function schemaSql(tables, { bare = false, reversed = false } = {}) {
+  const statements = tables.flatMap(({ name, columns, rows, key, indexed }) => {
+    const definitions = columns.map(
+      (column) => `${column.name} ${column.type} ${column.name === "id" && !bare ? key : ""}`,
+    );
+    return [
+      `CREATE TABLE ${name} (${definitions.join(", ")})`,
+      ...(reversed ? rows.toReversed() : rows).map((row) => `INSERT INTO ${name} VALUES (${row})`),
+      ...(bare ? [] : indexed).map(
+        (column) => `CREATE INDEX ${name}_${column.name} ON ${name} (${column.name})`,
+      ),
+    ];
+  });
+  return `BEGIN; ${statements.join(";\n")}; COMMIT`;
+}
