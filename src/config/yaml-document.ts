@@ -41,12 +41,22 @@ export function openYaml<Shape extends type.Any>(
     }
     return { value: shapedValue(document, shape), locate };
   } catch (error) {
+    for (const [pattern, advice] of PASTING_MISTAKES) {
+      const offset = text.search(pattern);
+      if (offset >= 0) throw at(offset, advice);
+    }
     if (error instanceof ConfigError) throw locate(error);
     // Not its message, which quotes nearby lines, and one of those may hold a password.
     if (error instanceof YAMLException) throw at(error.mark?.position ?? 0, syntaxAdvice(error));
     throw error;
   }
 }
+
+/** Marks of text that was copied from a page. The errors that they cause point elsewhere. */
+const PASTING_MISTAKES: readonly (readonly [RegExp, string])[] = [
+  [/^```/m, "Remove the ``` lines, which are Markdown and not YAML."],
+  [/^[ -]*([\w.]+:)?\u00a0/m, "This line has a no-break space. Replace it with a plain one."],
+];
 
 const SYNTAX_ADVICE: readonly (readonly [RegExp, string])[] = [
   [/duplicated/, "Remove one of the two."],
