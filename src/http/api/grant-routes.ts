@@ -31,7 +31,6 @@ export function grantRoutes(parts: RouteParts): Routes {
     if (BigInt.asIntN(64, revision) !== revision) {
       throw badRequest("expected_revision is outside the signed 64-bit range.");
     }
-    if (revision < 0n) throw conflict();
 
     const outcome = await withinDeadline(
       access.grants.setAdminSql(authority, revision, fields.enabled),
