@@ -82,7 +82,9 @@ stateTest("recovery and retention", async (store, t) => {
     clock.advance(401n * DAY);
     assert.deepEqual(await recorder.read("executions"), []);
     recorder.finish(attempt);
-    const rollups = await recorder.read("rollups");
+    // A read would prune again, and so hide a revived hour.
+    await recorder.evidence.close();
+    const [rollups] = await recorder.peek("rollups");
     assert.deepEqual(lines(rollups, "granularity", "outcome", "attempts", "latency_over_60s"), [
       "day completed 1 1",
     ]);

@@ -1,0 +1,179 @@
+/**
+ * What the evidence adds to a key lookup through MCP over HTTP, and whether that grows with the
+ * attempts that are kept. Deployments take turns of back-to-back calls. A turn is timed only once
+ * its batches are flowing, so the mean includes them.
+ *
+ *   node --import tsx bench/evidence.ts [attempts]
+ *
+ * With WEIR_TEST_POSTGRES set, the state stores are new databases of that cluster.
+ */
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { Agent, request } from "node:http";
+import { join } from "node:path";
+import process from "node:process";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { initDeployment } from "../adapters/deployment/init-deployment.ts";
+import { loadOptions } from "../adapters/deployment/load-options.ts";
+import { serve } from "../adapters/node/serve.ts";
+import { NS_PER_SECOND, systemClock } from "../src/clock.ts";
+import type { Recorder } from "../src/execution/recorder.ts";
+import { startServices } from "../src/services.ts";
+import type { StateStore } from "../src/state/state-store.ts";
+import { weirOf } from "../src/weir.ts";
+import { scratchFolder, typed, writeSqlite } from "../test/support/deployment.ts";
+import { createDatabase } from "../test/support/postgres.ts";
+
+const MANY = Number(process.argv[2] ?? 1_000_000);
+const MAX_ADDED = 0.25;
+const MAX_GROWTH = 0.15;
+const TURNS = 10;
+const LEAD_IN_CALLS = 60;
+const TIMED_CALLS = 250;
+const SEED_ROWS = 50_000;
+const DETAIL = { attempts: "received_at", attempt_sources: "received_at", receipts: "admitted_at" };
+
+const SCHEMA = `
+  CREATE TABLE orders (id INTEGER PRIMARY KEY, status TEXT, total REAL);
+  WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
+  INSERT INTO orders SELECT i, 'shipped', i * 1.5 FROM n`;
+
+const NO_RECORDER: Recorder = {
+  admit: (_attempt, _queryId, commit) => commit([], {}),
+  checkpoint() {},
+  finish() {},
+};
+
+async function start(name: string, recorder?: Recorder) {
+  const folder = scratchFolder();
+  const cluster = process.env.WEIR_TEST_POSTGRES;
+  const database = cluster ? await createDatabase(cluster) : undefined;
+  const source = join(folder.path, "source.db");
+  writeSqlite(source, SCHEMA);
+  const admin = "admin@example.com";
+  const setup = { folder: folder.path, source, admin, state: database?.url, env: {} };
+  const { token } = await initDeployment(setup);
+  const options = await loadOptions({ config: join(folder.path, "weir.yaml"), env: {} });
+  const state = await options.openState();
+  const quiet = { ...options, log() {}, openState: async () => state };
+  const weir = weirOf(await startServices(quiet, recorder), quiet);
+  const server = await serve(weir, { port: 0, replaceGlobals: true });
+  const agent = new Agent({ keepAlive: true });
+  const headers = {
+    authorization: `Bearer ${token}`,
+    accept: "application/json, text/event-stream",
+    "content-type": "application/json",
+  };
+
+  async function query(sql: string, values = {}) {
+    const params = { name: "data__query", arguments: { sql, parameters: typed(values) } };
+    const sent = request(`${server.url}/mcp/admin`, { method: "POST", agent, headers });
+    sent.end(JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }));
+    const [response] = await once(sent, "response");
+    const { result } = JSON.parse(await text(response));
+    assert.ok(!result.isError, result.content[0].text);
+    return JSON.parse(result.content[0].text);
+  }
+
+  return {
+    name,
+    state,
+    query,
+    lookUp: (id: number) =>
+      query("SELECT id, status, total FROM orders WHERE id = :id", { id: BigInt(id) }),
+    times: [] as number[],
+    async [Symbol.asyncDispose]() {
+      agent.destroy();
+      await server.close();
+      await weir.close();
+      await database?.[Symbol.asyncDispose]();
+      await folder[Symbol.asyncDispose]();
+    },
+  };
+}
+
+async function tableBytes(state: StateStore, table: string): Promise<number> {
+  const sql =
+    state.dialect === "postgres"
+      ? `SELECT pg_total_relation_size('weir.${table}') AS bytes`
+      : `SELECT pgsize AS bytes FROM dbstat WHERE name = '${table}' AND aggregate = TRUE`;
+  return Number((await state.read({ sql }))[0]?.bytes);
+}
+
+/** Copies the rows of one real lookup, oldest first and a second apart, up to the present. */
+async function seed(site: Awaited<ReturnType<typeof start>>, attempts: number) {
+  const { state } = site;
+  await site.lookUp(1);
+  await sleep(200);
+  for (const [table, time] of Object.entries(DETAIL)) {
+    const originals = await state.read({ sql: `SELECT * FROM weir.${table}` });
+    const columns = Object.keys(originals[0] ?? {});
+    const values = columns.map((column) => {
+      if (column === time) return `${time} - (${attempts} - i) * CAST(${NS_PER_SECOND} AS BIGINT)`;
+      const isKey = column === "attempt_id" || column === "query_id";
+      return isKey ? `substr(i || 'x' || ${column}, 1, 32)` : column;
+    });
+    await state.write([
+      { sql: `CREATE TABLE weir.original AS SELECT * FROM weir.${table}` },
+      { sql: `DELETE FROM weir.${table}` },
+    ]);
+    for (let first = 0; first < attempts; first += SEED_ROWS) {
+      const last = Math.min(first + SEED_ROWS, attempts) - 1;
+      const sql = `
+        WITH RECURSIVE n(i) AS (SELECT ${first} UNION ALL SELECT i + 1 FROM n WHERE i < ${last})
+        INSERT INTO weir.${table} (${columns}) SELECT ${values} FROM n CROSS JOIN weir.original`;
+      await state.transaction((session) => session.run({ sql }));
+    }
+    await state.write([{ sql: "DROP TABLE weir.original" }]);
+  }
+}
+
+const mean = (times: number[]) => times.reduce((sum, time) => sum + time) / times.length;
+const percentile = (times: number[], share: number) =>
+  times.toSorted((a, b) => a - b)[Math.floor(times.length * share)]?.toFixed(3);
+const percent = (share: number) => `${(share * 100).toFixed(1)}%`;
+
+await using none = await start("no recorder", NO_RECORDER);
+await using few = await start("from 1000 attempts");
+await using many = await start(`from ${MANY} attempts`);
+await seed(few, 1000);
+await seed(many, MANY);
+for (const table of Object.keys(DETAIL)) {
+  const bytes = (await tableBytes(many.state, table)) / MANY;
+  console.log(`${table}: ${bytes.toFixed(0)} bytes per attempt`);
+}
+
+const sites = [none, few, many];
+for (let turn = -1; turn < TURNS; turn++) {
+  for (const site of turn % 2 ? sites : sites.toReversed()) {
+    for (let call = -LEAD_IN_CALLS; call < TIMED_CALLS; call++) {
+      const startedAt = performance.now();
+      await site.lookUp(1 + Math.abs(call));
+      if (turn >= 0 && call >= 0) site.times.push(performance.now() - startedAt);
+    }
+    await sleep(120);
+  }
+}
+for (const { name, times } of sites) {
+  const spread = `median ${percentile(times, 0.5)}, p99 ${percentile(times, 0.99)}`;
+  console.log(`${name}: mean ${mean(times).toFixed(3)} ms, ${spread}`);
+}
+const added = mean(few.times) / mean(none.times) - 1;
+const growth = mean(many.times) / mean(few.times) - 1;
+console.log(`evidence adds ${percent(added)} to the mean (budget ${percent(MAX_ADDED)})`);
+console.log(`${MANY} attempts add ${percent(growth)} to that (budget ${percent(MAX_GROWTH)})`);
+if (!(added < MAX_ADDED && growth < MAX_GROWTH)) process.exitCode = 1;
+
+const from = systemClock.now() - 7200n * NS_PER_SECOND;
+const HOUR = "received_at >= :from AND received_at < :from + 3600000000000";
+for (const [name, sql, values] of [
+  ["an hour of executions", `SELECT COUNT(*) FROM data_query_executions WHERE ${HOUR}`, { from }],
+  ["an hour of phases", `SELECT COUNT(duration_ns) FROM data_query_phases WHERE ${HOUR}`, { from }],
+  ["a search with no range", "SELECT COUNT(*) FROM data_query_executions WHERE query_id = ''", {}],
+] as const) {
+  const startedAt = performance.now();
+  const { rows } = await many.query(sql, values);
+  const took = (performance.now() - startedAt).toFixed(0);
+  console.log(`${name}: ${rows[0][0].value} rows in ${took} ms`);
+}
