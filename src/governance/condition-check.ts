@@ -2,6 +2,8 @@ import type { CelEnv, parse } from "@bufbuild/cel";
 import type { PolicyStage } from "../config/governance.ts";
 import { SetupError } from "../errors.ts";
 import { nearestName } from "../values/nearest-name.ts";
+import { foldName } from "../values/text.ts";
+import { compilePattern } from "./pattern.ts";
 import { PRINCIPAL_FIELDS, REQUEST_FIELDS } from "./policy-input.ts";
 
 type Expression = ReturnType<typeof parse>["expr"];
@@ -21,8 +23,8 @@ const BUILT_IN = ["_&&_", "_||_", "_?_:_", "_[_]", "@not_strictly_false"];
 export interface ConditionRules {
   readonly stage: PolicyStage;
   readonly functions: CelEnv["funcs"];
-  /** Throws a `SetupError` for a pattern that does not compile. */
-  readonly checkPattern: (pattern: string) => void;
+  /** The names of the published tables. */
+  readonly tables: readonly string[];
 }
 
 /**
@@ -30,7 +32,7 @@ export interface ConditionRules {
  * calls. Throws a `SetupError` for the first. Returns the fields of `response` that are read.
  */
 export function checkCondition(condition: Expression, rules: ConditionRules): Set<string> {
-  const { stage, functions, checkPattern } = rules;
+  const { stage, functions, tables } = rules;
   const variables = [...FIELDS.keys(), ...(stage === "response" ? ["response"] : [])];
   const responseFields = new Set<string>();
 
@@ -53,10 +55,19 @@ export function checkCondition(condition: Expression, rules: ConditionRules): Se
       (known) => known.arguments.length === args.length && !known.target === !target,
     );
     if (!fits) throw new SetupError(`\`${name}\` does not take these arguments.`);
-    const pattern = name === "matches" ? args.at(-1)?.exprKind : undefined;
-    if (pattern?.case === "constExpr" && pattern.value.constantKind.case === "stringValue") {
-      checkPattern(pattern.value.constantKind.value);
+    const pattern = name === "matches" ? literalOf(args.at(-1)) : undefined;
+    if (pattern !== undefined) compilePattern(pattern);
+    const list = args[1]?.exprKind;
+    if (name === "@in" && list?.case === "selectExpr" && list.value.field === "tables") {
+      checkTable(literalOf(args[0]) ?? "");
     }
+  }
+
+  /** SQL ignores the case of a name and CEL does not, so such a policy would never match. */
+  function checkTable(name: string): void {
+    const published = tables.find((table) => foldName(table) === foldName(name)) ?? name;
+    if (published !== name)
+      throw new SetupError(`Spell the table as it is published: ${published}.`);
   }
 
   function visit(node: Expression | undefined, locals: readonly string[], field?: string): void {
@@ -93,6 +104,12 @@ export function checkCondition(condition: Expression, rules: ConditionRules): Se
   visit(condition, []);
   if (!mayBeBoolean(condition, functions)) throw new SetupError("It must be true or false.");
   return responseFields;
+}
+
+function literalOf(node: Expression | undefined): string | undefined {
+  const constant =
+    node?.exprKind.case === "constExpr" ? node.exprKind.value.constantKind : undefined;
+  return constant?.case === "stringValue" ? constant.value : undefined;
 }
 
 function mayBeBoolean(node: Expression | undefined, functions: CelEnv["funcs"]): boolean {

@@ -17,10 +17,7 @@ import { WaitingRoom } from "./waiting-room.ts";
 import { Webhook, webhookUrl } from "./webhook.ts";
 
 export interface GovernorOptions {
-  readonly config: Pick<
-    Config,
-    "policies" | "redactions" | "rate_limit" | "approvals" | "audit" | "limits"
-  >;
+  readonly config: Config;
   readonly state: StateStore;
   readonly tenant: string;
   readonly clock: Clock;
@@ -110,13 +107,13 @@ function denial({ policy, stage, decision }: Finding): WeirError {
 
 // CEL and RE2 are slow to load, so only a deployment that uses them pays for them at start.
 
-async function loadPolicies({ policies }: GovernorOptions["config"]) {
+async function loadPolicies({ policies, tables }: Config) {
   if (policies.length === 0) return undefined;
   const { compilePolicies } = await import("./policies.ts");
-  return compilePolicies(policies);
+  return compilePolicies(policies, Object.keys(tables));
 }
 
-async function loadRedactions({ redactions, limits }: GovernorOptions["config"]) {
+async function loadRedactions({ redactions, limits }: Config) {
   if (redactions.length === 0) return undefined;
   const { compileRedactions } = await import("./redaction.ts");
   return compileRedactions(redactions, resolveLimits(limits).result_cell_bytes);

@@ -33,7 +33,10 @@ interface Policy {
 const CACHED_PATTERNS = 256;
 
 /** Throws a `ConfigError` for the first policy that is mistaken. */
-export function compilePolicies(configs: readonly PolicyConfig[]): Policies {
+export function compilePolicies(
+  configs: readonly PolicyConfig[],
+  tables: readonly string[],
+): Policies {
   // By itself, the library compiles the pattern of `matches` again on every evaluation.
   const patterns = new LRUCache<string, RE2JS>({
     max: CACHED_PATTERNS,
@@ -45,7 +48,7 @@ export function compilePolicies(configs: readonly PolicyConfig[]): Policies {
       throw new ConfigError(["policies", index, "name"], `Two policies are named ${config.name}.`);
     }
     try {
-      return compilePolicy(config, env);
+      return compilePolicy(config, env, tables);
     } catch (error) {
       const cause = error instanceof Error ? error.message : String(error);
       const message = `Policy ${config.name} has an invalid condition. ${cause}`;
@@ -67,11 +70,10 @@ export function compilePolicies(configs: readonly PolicyConfig[]): Policies {
   };
 }
 
-function compilePolicy(config: PolicyConfig, env: CelEnv): Policy {
+function compilePolicy(config: PolicyConfig, env: CelEnv, tables: readonly string[]): Policy {
   const { name, action, stage = "request" } = config;
   const parsed = parse(config.when);
-  const rules = { stage, functions: env.funcs, checkPattern: compilePattern };
-  const responseFields = checkCondition(parsed.expr, rules);
+  const responseFields = checkCondition(parsed.expr, { stage, functions: env.funcs, tables });
   return { name, stage, action, responseFields, evaluate: plan(env, parsed) };
 }
 

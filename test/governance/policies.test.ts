@@ -20,6 +20,7 @@ test("a mistaken condition is refused at start, with its cause", () => {
     ["request.tool.contains()", /`contains` does not take these arguments/],
     ["size(response.rows) > 1", /needs `stage: response`/],
     ['request.tool.matches("(?=x)")', /not RE2/],
+    ['"Staff" in request.tables', /as it is published: staff/],
     ["request.tool", /true or false/],
     ["request", /true or false/],
     ['"yes"', /true or false/],
@@ -31,9 +32,13 @@ test("a mistaken condition is refused at start, with its cause", () => {
   ];
   for (const [when, message] of mistakes) {
     const expected = { name: "ConfigError", path: ["policies", 1, "when"], message };
-    assert.throws(() => compilePolicies([deny("a", "false"), deny("b", when)]), expected, when);
+    assert.throws(
+      () => compilePolicies([deny("a", "false"), deny("b", when)], ["staff"]),
+      expected,
+      when,
+    );
   }
-  assert.throws(() => compilePolicies([deny("a", "false"), deny("a", "true")]), {
+  assert.throws(() => compilePolicies([deny("a", "false"), deny("a", "true")], []), {
     path: ["policies", 1, "name"],
   });
 });
@@ -68,7 +73,10 @@ test("conditions may use CEL's macros, operators and string functions", () => {
     '"rows" in response && size(response["rows"]) == 1',
   ];
   for (const when of truths) {
-    const findings = compilePolicies([deny("p", when, "response")]).response(call, document);
+    const findings = compilePolicies([deny("p", when, "response")], ["staff"]).response(
+      call,
+      document,
+    );
     assert.deepEqual(findings, [{ policy: "p", stage: "response", decision: "deny" }], when);
   }
 });
