@@ -10,22 +10,26 @@ import { fieldNames, filter, plainRows, scopeOf } from "../test/semantic/callers
 import { deploy, typed } from "../test/support/deployment.ts";
 
 const TARGET = 1.1;
-const SECONDS_PER_CASE = 3;
+const SECONDS_PER_CASE = 2;
 const LEAST_ROUNDS = 5;
 const CUSTOMERS = 50;
 const YEAR_START = Date.UTC(2025, 0) / 1000;
 const JULY = Date.UTC(2025, 6) / 1000;
+/** Berlin's summer time in that one year. */
+const IN_SUMMER = `created >= ${Date.UTC(2025, 2, 30, 1) / 1000} AND created < ${Date.UTC(2025, 9, 26, 1) / 1000}`;
 
 const schemaOf = (rows) => `
   CREATE TABLE customers (id INTEGER PRIMARY KEY, region TEXT);
   CREATE TABLE orders (
-    id INTEGER PRIMARY KEY, customer_id INTEGER, status TEXT, micros INTEGER, created INTEGER
+    id INTEGER PRIMARY KEY, customer_id INTEGER, status TEXT, micros INTEGER,
+    created INTEGER, written TEXT
   );
   WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${rows})
   INSERT INTO orders
   SELECT i, i * 7 % ${CUSTOMERS} + 1, 'status-' || (i * 13 % 5), i * 7919 % 90000000,
-         ${YEAR_START} + i * 104729 % (365 * 86400)
+         ${YEAR_START} + i * 104729 % (365 * 86400), NULL
   FROM n;
+  UPDATE orders SET written = strftime('%Y-%m-%dT%H:%M:%SZ', created, 'unixepoch');
   INSERT INTO customers SELECT id, 'region-' || (id % 4) FROM orders WHERE id <= ${CUSTOMERS};`;
 
 const ORDERS = {
@@ -36,6 +40,7 @@ const ORDERS = {
     id: { column: "id", type: "integer" },
     status: { column: "status", type: "text" },
     placed_at: { column: "created", type: "timestamp", unit: "unix_seconds" },
+    written_at: { column: "written", type: "timestamp" },
     region: { column: "customer.region", type: "text" },
   },
   measures: {
@@ -52,6 +57,21 @@ const CASES = {
   "group by month": {
     request: { dimensions: ["placed_at:month"], measures: ["revenue"] },
     sql: `SELECT strftime('%Y-%m-01', created, 'unixepoch'), sum(micros) / 1e6
+          FROM orders GROUP BY 1 ORDER BY 1`,
+  },
+  "group date text by month": {
+    request: { dimensions: ["written_at:month"], measures: ["revenue"] },
+    sql: "SELECT strftime('%Y-%m-01', written), sum(micros) / 1e6 FROM orders GROUP BY 1 ORDER BY 1",
+  },
+  "filter by date text": {
+    request: { measures: ["revenue"], filters: [filter("written_at", "gte", "2025-07-01")] },
+    sql: "SELECT sum(micros) / 1e6 FROM orders WHERE written >= :since",
+    parameters: { since: "2025-07-01" },
+  },
+  "group by month in a zone": {
+    request: { dimensions: ["placed_at:month"], measures: ["revenue"], timezone: "Europe/Berlin" },
+    sql: `SELECT strftime('%Y-%m-01', created + iif(${IN_SUMMER}, 7200, 3600), 'unixepoch'),
+                 sum(micros) / 1e6
           FROM orders GROUP BY 1 ORDER BY 1`,
   },
   "join and filter by time": {

@@ -4,7 +4,7 @@ import { formatInstant, nanosecondsOf } from "./instant.ts";
 import { offsetSql, withValue } from "./offset-sql.ts";
 import { isEpochUnit } from "./time-unit.ts";
 import { type TimeZone, UTC } from "./time-zone.ts";
-import { columnSql, isDateOnlySql, secondsSql } from "./value-sql.ts";
+import { columnSql, isDateOnlySql, secondsSql, unroundedSql } from "./value-sql.ts";
 
 export const GRAINS = ["hour", "day", "week", "month", "quarter", "year"] as const;
 export type Grain = (typeof GRAINS)[number];
@@ -14,25 +14,39 @@ const OFFSET_SPAN = 200_000n;
 /** Whole hours that make any time since the year 0 positive, so that `%` rounds down. */
 const HOURS_BIAS = 3600 * 20_000_000;
 
-/** The first day of each period, as `YYYY-MM-DD`, from seconds of local time. */
+/** The first day of each period, as `YYYY-MM-DD`, from the arguments that give a local time. */
 const FIRST_DAY: Record<Exclude<Grain, "hour">, (local: string) => string> = {
-  day: (local) => `date(${local}, 'unixepoch')`,
-  week: (local) => `date(${local}, 'unixepoch', '-6 days', 'weekday 1')`,
-  month: (local) => `strftime('%Y-%m-01', ${local}, 'unixepoch')`,
+  day: (local) => `date(${local})`,
+  week: (local) => `date(${local}, '-6 days', 'weekday 1')`,
+  month: (local) => `strftime('%Y-%m-01', ${local})`,
   quarter: (local) => {
     const firstMonth = "substr('01040710', (substr(m, 6) - 1) / 3 * 2 + 1, 2)";
-    const month = `strftime('%Y-%m', ${local}, 'unixepoch')`;
+    const month = `strftime('%Y-%m', ${local})`;
     return withValue("m", month, `substr(m, 1, 5) || ${firstMonth} || '-01'`);
   },
-  year: (local) => `strftime('%Y-01-01', ${local}, 'unixepoch')`,
+  year: (local) => `strftime('%Y-01-01', ${local})`,
 };
 
 /** SQL for the period that a timestamp falls in: its first day, or a key for {@link formatHour}. */
 export function grainSql(field: Dimension, grain: Grain, zone: TimeZone): string {
   const seconds = secondsSql(field);
   if (grain === "hour") return hourSql(field, seconds, zone);
+  const firstDay = FIRST_DAY[grain];
   const offset = offsetOf(field, zone);
-  return FIRST_DAY[grain](offset === "0" ? seconds : withValue("s", seconds, `s + ${offset}`));
+  if (offset !== "0") return firstDay(`${withValue("s", seconds, `s + ${offset}`)}, 'unixepoch'`);
+
+  // With no offset to add, text needs no detour through seconds.
+  const column = columnSql(field.location);
+  const fromSeconds = firstDay(`${seconds}, 'unixepoch'`);
+  switch (field.timeUnit) {
+    case "calendar_date":
+    case "utc_text":
+      return firstDay(`substr(${column}, 1, 10)`);
+    case "date_text":
+      return `coalesce(${firstDay(unroundedSql(column))}, ${fromSeconds})`;
+    default:
+      return fromSeconds;
+  }
 }
 
 /** The start of an hour, in RFC 3339, from its key. */

@@ -8,7 +8,7 @@ import type {
 import type { Dataset, Dimension, Field, Location, Measure } from "./dataset.ts";
 import { Misfit, type Path } from "./misfit.ts";
 import { type Relations, resolveRelations } from "./resolve-relations.ts";
-import { TIME_UNITS, timeUnitOf } from "./time-unit.ts";
+import { namedTimeUnit, TIME_UNITS, timeUnitOf } from "./time-unit.ts";
 
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_ -]{0,63}$/u;
 
@@ -95,8 +95,7 @@ function measureType(
   const numeric = column.type === "INTEGER" ? "integer" : "real";
   if (aggregate === "avg" || divide_by !== undefined) return "real";
   if (aggregate === "sum") return numeric;
-  const statesTime = TIME_UNITS.some((known) => known === (unit ?? column.unit));
-  if (statesTime || twins.some((each) => each.timeUnit)) return "timestamp";
+  if (namedTimeUnit(unit ?? column.unit) || twins.some((each) => each.timeUnit)) return "timestamp";
   if (column.type === "INTEGER" || column.type === "REAL") return numeric;
   return twins[0]?.type ?? "text";
 }

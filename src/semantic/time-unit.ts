@@ -30,11 +30,17 @@ export function isEpochUnit(unit: TimeUnit): unit is EpochUnit {
   return Object.hasOwn(TICK_NS, unit);
 }
 
+/** The unit that a `unit` of the config starts with, if it is one of time. */
+export function namedTimeUnit(unit = ""): TimeUnit | undefined {
+  return TIME_UNITS.find((known) => known === unit.split(" ")[0]);
+}
+
 /** How a timestamp field's column holds time, by the field's `unit` or else the column's. */
 export function timeUnitOf(column: CatalogColumn, unit = column.unit ?? ""): TimeUnit | undefined {
-  const named =
-    TEXT_UNITS.find((known) => known === unit) ??
-    EPOCH_SPELLINGS.find(([spelling]) => spelling.test(unit))?.[1];
-  const isText = column.type === "TEXT" && !/^(unix|epoch)/i.test(unit);
-  return named ?? (isText ? "date_text" : undefined);
+  const named = namedTimeUnit(unit) ?? EPOCH_SPELLINGS.find(([each]) => each.test(unit))?.[1];
+  if (named && named !== "date_text") return named;
+  if (!named && (column.type !== "TEXT" || /^(unix|epoch)/i.test(unit))) return undefined;
+  // The catalog may know which spelling the text has, and that allows exact ranges.
+  const known = namedTimeUnit(column.unit);
+  return known && !isEpochUnit(known) ? known : "date_text";
 }

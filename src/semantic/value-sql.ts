@@ -72,12 +72,14 @@ function asNumber(location: Location): string {
   return holdsNumbers(location) ? column : `CASE WHEN ${number} = ${column} THEN ${number} END`;
 }
 
-/**
- * SQLite rounds to milliseconds, which would carry `23:59:59.9996` into the next day, and reads an
- * offset only as `+01:00`, not as `+01` or `+0100`.
- */
+/** Date text for a date function, which would round `23:59:59.9996` into the next day. */
+export function unroundedSql(column: string): string {
+  return `replace(${column}, '.999', '.0')`;
+}
+
+/** SQLite reads an offset only as `+01:00`, so `+01` and `+0100` need a second and a third try. */
 function textSeconds(column: string): string {
-  const text = `replace(${column}, '.999', '.0')`;
+  const text = unroundedSql(column);
   const withColon = `substr(${text}, 1, length(${text}) - 2) || ':' || substr(${column}, -2)`;
   return `coalesce(unixepoch(${text}), unixepoch(${text} || ':00'), unixepoch(${withColon}))`;
 }
