@@ -23,7 +23,7 @@ export async function serveUntilStopped(options: WeirOptions, serving: Serving):
     : import("../node/serve.ts"));
   const weir = await createWeir({ ...options, config: { ...options.config, hosts }, log });
   try {
-    const address = { host, port, replaceGlobals: true };
+    const address = { host, port, ownsProcess: true };
     const server = await serve(weir, address).catch((error: unknown) => {
       if (serving.orAnyPort) return serve(weir, { ...address, port: 0 });
       throw error;

@@ -25,8 +25,9 @@ declare const Deno: {
 /** Serves `weir` over HTTP with `Deno.serve`. Rejects with a `SetupError` if it cannot listen. */
 export async function serve(
   weir: Pick<Weir, "fetch">,
-  { host = DEFAULT_HOST, port = DEFAULT_PORT }: ListenOptions = {},
+  { host = DEFAULT_HOST, port = DEFAULT_PORT, ownsProcess }: ListenOptions = {},
 ): Promise<Listening> {
+  if (ownsProcess) hideAbortNotice();
   let server: DenoServer;
   try {
     server = Deno.serve({ hostname: host, port, onListen() {} }, (request, { remoteAddr }) =>
@@ -39,6 +40,17 @@ export async function serve(
   return {
     url: `http://${hostName(host)}:${server.addr.port}`,
     close: () => (closing ??= drain(server)),
+  };
+}
+
+/**
+ * Only `request.signal` tells of a disconnect, and reading it makes Deno warn that it also aborts
+ * after a success. Weir allows for that, and the notice would break a log of JSON lines.
+ */
+function hideAbortNotice(): void {
+  const { warn } = console;
+  console.warn = (...parts) => {
+    if (!String(parts[0]).startsWith("Deno.serve: request.signal aborts")) warn(...parts);
   };
 }
 

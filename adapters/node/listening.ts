@@ -5,6 +5,11 @@ export interface ListenOptions {
   readonly host?: string | undefined;
   /** Defaults to 8080. Zero takes any free port. */
   readonly port?: number | undefined;
+  /**
+   * For a process that only serves Weir: lets the server change globals. On Node it replaces
+   * `Request` and `Response` with faster ones; on Deno it hides one notice from `console.warn`.
+   */
+  readonly ownsProcess?: boolean | undefined;
 }
 
 export interface Listening {

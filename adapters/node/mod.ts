@@ -6,4 +6,4 @@
 
 export { loadOptions } from "../deployment/load-options.ts";
 export type { Listening, ListenOptions } from "./listening.ts";
-export { type NodeListenOptions, serve } from "./serve.ts";
+export { serve } from "./serve.ts";

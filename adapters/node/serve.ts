@@ -13,11 +13,6 @@ import {
   listenFailure,
 } from "./listening.ts";
 
-export interface NodeListenOptions extends ListenOptions {
-  /** Replaces the global `Request` and `Response` with faster ones. For a process of Weir's own. */
-  readonly replaceGlobals?: boolean | undefined;
-}
-
 /** Longer than a proxy's usual minute, so that it never reuses a connection as it closes. */
 const KEEP_ALIVE_MS = 75_000;
 const REQUEST_TIMEOUT_MS = 30_000;
@@ -26,11 +21,11 @@ const IDLE_SWEEP_MS = 20;
 /** Serves `weir` over HTTP with `node:http`. Rejects with a `SetupError` if it cannot listen. */
 export async function serve(
   weir: Pick<Weir, "fetch">,
-  { host = DEFAULT_HOST, port = DEFAULT_PORT, replaceGlobals = false }: NodeListenOptions = {},
+  { host = DEFAULT_HOST, port = DEFAULT_PORT, ownsProcess = false }: ListenOptions = {},
 ): Promise<Listening> {
   const listener = getRequestListener(
     (request, { incoming }) => weir.fetch(request, { address: incoming.socket.remoteAddress }),
-    { overrideGlobalObjects: replaceGlobals },
+    { overrideGlobalObjects: ownsProcess },
   );
   const timeouts = { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: REQUEST_TIMEOUT_MS };
   const server = createServer(timeouts, listener);

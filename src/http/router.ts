@@ -61,6 +61,8 @@ export function createRouter(services: Services, { ui = true, portal }: HttpOpti
     try {
       return (await router.fetch(request, client)) ?? notFound("No such route.").toResponse();
     } catch (error) {
+      // Deno builds the URL from `Host` without checking it.
+      if (!URL.canParse(request.url)) return badRequest("The Host is not valid.").toResponse();
       return toHttpError(error, services.log).toResponse();
     }
   };

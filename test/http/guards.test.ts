@@ -58,6 +58,7 @@ test("a request", async (t) => {
       const foreign = { headers: { origin: `https://${host}` } };
       assertRefused(await ping(foreign), 403, "cross_site_request");
     }
+    assert.equal(await rawStatus(server, ["GET / HTTP/1.1", "Host: [", "", ""]), 400);
     for (const origin of ["null", "", "file://localhost", "http://localhost@example.com"]) {
       assertRefused(await ping({ headers: { origin } }), 403, "cross_site_request");
     }

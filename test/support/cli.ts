@@ -63,7 +63,8 @@ export function spawnCli(args, { cwd = undefined, env = {}, command = WEIR } = {
   }
 
   function stop(signal = "SIGINT") {
-    if (!ended) child.kill(signal);
+    // After `child.kill`, Deno reports that signal in place of the exit code.
+    if (child.exitCode === null && child.signalCode === null) process.kill(child.pid, signal);
     return exited;
   }
 
