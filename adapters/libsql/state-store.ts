@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import {
   type Client,
@@ -24,10 +24,14 @@ import { WriterLock } from "./state-lock.ts";
 
 /** Shorter than a query's deadline, so that a store held by another process reads as unavailable. */
 const BUSY_PATIENCE_MS = 3000;
-const LONGEST_PAUSE_MS = 16;
+/** SQLite keeps no queue of waiting processes, so only frequent tries find a busy writer's gaps. */
+const RETRY_PAUSE_MS = 2;
+/** The client prepares a statement for each call, and frees them only between turns of the loop. */
+const STATEMENTS_PER_TURN = 256;
 const MAX_VIEWS = 1024;
 
 const translate = translator("sqlite");
+let statementsRun = 0;
 
 /** Opens a state file and migrates it. Other processes may use the file at the same time. */
 export async function openSqliteState(path: string, create: boolean): Promise<StateStore> {
@@ -186,6 +190,7 @@ function sessionOf(transaction: Transaction) {
 async function execute(on: Client | Transaction, statement: Statement): Promise<StatementResult> {
   const { sql, args } = translate(statement);
   const { rows, rowsAffected } = await on.execute({ sql, args: args as InValue[] });
+  if (++statementsRun % STATEMENTS_PER_TURN === 0) await nextTurn();
   return { rows: rows as readonly StateRow[], changes: rowsAffected };
 }
 
@@ -195,14 +200,14 @@ async function whenFree<T>(
   signal?: AbortSignal,
   since = performance.now(),
 ): Promise<T> {
-  for (let pause = 1; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
+  for (;;) {
     signal?.throwIfAborted();
     try {
       return await attempt();
     } catch (error) {
       if (!isBusy(error) || performance.now() - since > BUSY_PATIENCE_MS) throw error;
     }
-    await sleep(pause * (0.5 + Math.random()));
+    await sleep(RETRY_PAUSE_MS * (0.5 + Math.random()));
   }
 }
 

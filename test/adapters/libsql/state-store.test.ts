@@ -3,6 +3,7 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import process from "node:process";
 import { test } from "node:test";
+import { setImmediate } from "node:timers";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { openState } from "../../../adapters/deployment/open-state.ts";
@@ -108,4 +109,15 @@ test("after closing, the main file alone holds everything", async () => {
   fs.copyFileSync(store.address.path, path);
   await using copy = storeAt({ kind: "sqlite", path });
   assert.deepEqual(await (await copy.open()).read(COUNT), [{ n: 1n }]);
+});
+
+test("a caller that never pauses still lets the event loop turn, which frees statements", async () => {
+  await using store = sqliteStore();
+  const state = await store.open();
+  let turned = false;
+  setImmediate(() => {
+    turned = true;
+  });
+  for (let read = 0; read < 600; read++) await state.read({ sql: "SELECT 1" });
+  assert.ok(turned);
 });
