@@ -1,4 +1,5 @@
 import type { Filter } from "../planner/plan.ts";
+import { filterColumns } from "./bind-filter.ts";
 
 export interface Loadable {
   readonly name: string;
@@ -24,6 +25,7 @@ export function loadOrder<T extends Loadable>(
   largeRows: number,
 ): OrderedLoad<T>[] {
   const waiting = needs.toSorted((a, b) => a.estimatedRows - b.estimatedRows || 0);
+  if (needs.some(({ filter }) => filter.kind === "fenced")) return dependencyOrder(waiting);
   const narrowed: T[] = [];
   const order: OrderedLoad<T>[] = [];
   while (waiting.length > 0) {
@@ -42,6 +44,24 @@ export function loadOrder<T extends Loadable>(
   return order;
 }
 
+/**
+ * Under a row policy, keys are what keeps rows outside it from being read at all. So each table
+ * follows those whose keys it takes, whatever their sizes.
+ */
+function dependencyOrder<T extends Loadable>(needs: readonly T[]): OrderedLoad<T>[] {
+  const order: OrderedLoad<T>[] = [];
+  const loaded = new Set<string>();
+  const isReady = ({ name, filter }: T) =>
+    filterColumns(name, filter).every(({ table }) => table === name || loaded.has(table));
+  for (;;) {
+    const waiting = needs.filter(({ name }) => !loaded.has(name));
+    const need = waiting.find(isReady) ?? waiting[0];
+    if (!need) return order;
+    order.push({ need, keyTables: new Set(loaded) });
+    loaded.add(need.name);
+  }
+}
+
 function narrows(filter: Filter, keyTables: ReadonlySet<string>): boolean {
   switch (filter.kind) {
     case "and":
@@ -50,10 +70,6 @@ function narrows(filter: Filter, keyTables: ReadonlySet<string>): boolean {
       return filter.terms.every((term) => narrows(term, keyTables));
     case "alike":
       return narrows(filter.filter, keyTables);
-    case "fenced":
-      return filter.fence.kind === "and" && filter.fence.terms.length === 0
-        ? narrows(filter.filter, keyTables)
-        : narrows(filter.fence, keyTables);
     case "keys":
       return keyTables.has(filter.of.table);
     case "not_null":
