@@ -2,7 +2,7 @@ import { WeirError } from "../../src/errors.ts";
 import { readValue } from "../../src/snapshot/connection.ts";
 import { type Measurement, measure, type Population } from "../../src/snapshot/measure.ts";
 import { keepsEveryRow, renderFilter } from "../../src/snapshot/row-filter.ts";
-import { inRowidRanges } from "../../src/snapshot/rowid-ranges.ts";
+import { inRowidRanges, type Step } from "../../src/snapshot/rowid-ranges.ts";
 import { rowidName, SNAPSHOT_SCHEMA } from "../../src/snapshot/snapshot.ts";
 import { PAGE_BYTES } from "../../src/snapshot/snapshot-store.ts";
 import { cellTooLarge, requireWithin, tooManyRows } from "../../src/snapshot/source-limits.ts";
@@ -51,11 +51,12 @@ export function copyAtOnce(
   return enforce(request, measureCopied(request, source, { from: target, rows }));
 }
 
-/** Copies a whole table range by range. `pause` must reject if the source has changed. */
+/** Copies a whole table range by range. `step` must throw if the source has changed. */
 export async function copyInSteps(
   request: CopyRequest,
   source: SqliteTable,
   pause: () => Promise<void>,
+  step: Step,
 ): Promise<CopyUsage> {
   const { connection, target, table, columns, filter } = request;
   const { rowid, from } = source;
@@ -67,14 +68,13 @@ export async function copyInSteps(
   const insert = `${insertInto(request)} FROM ${from} WHERE ${where} AND ${rowid} BETWEEN ? AND ?`;
   const added = `(SELECT * FROM ${target} WHERE ${targetRowid} >= ?)`;
   let total: CopyUsage = { rows: 0, columnBytes: columns.map(() => 0) };
-  await inRowidRanges({ connection, from: () => from, rowid, pause }, (range) => {
+  await inRowidRanges({ connection, from: () => from, rowid, pause, step }, (range) => {
     const rows = connection.prepare(insert).run([...bindings, ...range]);
     const first = keepsRowids ? range[0] : BigInt(total.rows + 1);
-    const step = measureCopied(request, source, { from: added, bindings: [first], rows });
-    const columnBytes = step.columnBytes.map((bytes, at) => bytes + (total.columnBytes[at] ?? 0));
-    total = enforce(request, { ...step, rows: total.rows + rows, columnBytes });
+    const part = measureCopied(request, source, { from: added, bindings: [first], rows });
+    const columnBytes = part.columnBytes.map((bytes, at) => bytes + (total.columnBytes[at] ?? 0));
+    total = enforce(request, { ...part, rows: total.rows + rows, columnBytes });
   });
-  await pause();
   return total;
 }
 

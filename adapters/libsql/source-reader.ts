@@ -6,6 +6,7 @@ import type { CatalogTable } from "../../src/catalog/catalog.ts";
 import { WeirError } from "../../src/errors.ts";
 import { type Connection, isFault, readValue } from "../../src/snapshot/connection.ts";
 import { combine } from "../../src/snapshot/row-filter.ts";
+import type { Step } from "../../src/snapshot/rowid-ranges.ts";
 import type { ReadOptions, SourceRead, SourceReader } from "../../src/snapshot/source-reader.ts";
 import { quoteText } from "../../src/values/text.ts";
 import { copyAtOnce, copyInSteps } from "./source-copy.ts";
@@ -51,33 +52,31 @@ export function sqliteSourceReader(path: string, connection: Connection): Source
     attachments++;
   }
 
-  /** Inside a transaction, this starts the read and describes exactly what it sees. */
-  function readStamp(): string | undefined {
-    const version = readValue(connection, `PRAGMA ${SOURCE_SCHEMA}.data_version`);
-    return attached ? `${attachments}:${version}` : undefined;
-  }
-
-  function currentStamp(): string | undefined {
-    attach();
-    return readStamp();
-  }
-
+  /** Starts a read of the source, and returns the stamp of exactly what it sees. */
   function beginTransaction(): string | undefined {
     attach();
-    connection.prepare("BEGIN").run();
     try {
-      return readStamp();
+      // A cached statement that meets a lock stays open, and blocks every DROP. This one is freed.
+      connection.exec(`BEGIN; PRAGMA ${SOURCE_SCHEMA}.schema_version`);
+      const version = readValue(connection, `PRAGMA ${SOURCE_SCHEMA}.data_version`);
+      return attached ? `${attachments}:${version}` : undefined;
     } catch (error) {
       endTransaction();
       throw error;
     }
   }
 
+  function currentStamp(): string | undefined {
+    const stamp = beginTransaction();
+    endTransaction();
+    return stamp;
+  }
+
   function endTransaction(): void {
     try {
-      connection.prepare("COMMIT").run();
+      connection.exec("COMMIT");
     } catch {
-      // SQLite has rolled back after a fault, which is already on its way to the caller.
+      // None is open: SQLite has rolled back after a fault, which is on its way to the caller.
     }
   }
 
@@ -95,13 +94,13 @@ export function sqliteSourceReader(path: string, connection: Connection): Source
   }
 
   function open(tables: readonly CatalogTable[], options: ReadOptions): SourceRead {
-    const stamp = options.idle ? currentStamp() : beginTransaction();
-    const end = options.idle ? () => {} : endTransaction;
+    const stamp = beginTransaction();
     try {
       const live = new Map(tables.map((table) => [table.name, inspect(table, stamp)]));
-      return readOf(live, stamp, options, end);
+      if (options.idle) endTransaction();
+      return readOf(live, stamp, options);
     } catch (error) {
-      end();
+      endTransaction();
       throw error;
     }
   }
@@ -109,8 +108,7 @@ export function sqliteSourceReader(path: string, connection: Connection): Source
   function readOf(
     live: ReadonlyMap<string, SqliteTable | undefined>,
     stamp: string | undefined,
-    { measureFirst = false, signal }: ReadOptions,
-    end: () => void,
+    { measureFirst = false, idle, signal }: ReadOptions,
   ): SourceRead {
     return {
       stamp,
@@ -126,16 +124,23 @@ export function sqliteSourceReader(path: string, connection: Connection): Source
           return copyAtOnce(request, source, { measureFirst, fileBytes: fileBytes(path) });
         }
         // No lock is held between steps. An unchanged stamp proves that they saw one state.
-        const whileUnchanged = async () => {
-          await pause();
+        const step: Step = (work) => {
           signal.throwIfAborted();
-          if (stamp === undefined || currentStamp() !== stamp) throw unreadable();
+          const seen = beginTransaction();
+          try {
+            if (seen === undefined || seen !== stamp) throw unreadable();
+            return work();
+          } finally {
+            endTransaction();
+          }
         };
-        return copyInSteps(request, source, whileUnchanged).catch((error) => {
+        return copyInSteps(request, source, pause, step).catch((error) => {
           throw isFault(error, "busy") ? unreadable() : error;
         });
       },
-      end: async () => end(),
+      async end() {
+        if (!idle) endTransaction();
+      },
     };
   }
 

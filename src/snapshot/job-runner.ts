@@ -7,6 +7,7 @@ import { fromTypedValue } from "../values/typed-value.ts";
 import { ColumnProbe, type Probe } from "./column-probe.ts";
 import { type Connection, isFault } from "./connection.ts";
 import { Improver } from "./idle/improver.ts";
+import { chooseIndexes } from "./index-choice.ts";
 import type { EngineSettings, Job, JobProgress, JobResult } from "./job.ts";
 import { indexJoins } from "./join-indexes.ts";
 import { type LoadedTable, Loading } from "./loading.ts";
@@ -82,6 +83,7 @@ export class JobRunner {
       const loaded = await this.#load(job, probe, tables, values, signal);
       phase = "compute";
       onCompute(progress());
+      chooseIndexes(this.#store, loaded);
       indexJoins(this.#store, loaded);
       const result = this.#asCaller(job, tables, () =>
         this.#results.read(job.plan, probe, values, job.limit),

@@ -34,9 +34,9 @@ export function indexJoins(store: SnapshotStore, tables: readonly LoadedTable[])
 function ensureIndex(store: SnapshotStore, snapshot: Snapshot, key: readonly string[]): void {
   if (key.some((column) => column === integerKeyOf(snapshot))) return;
   const terms = key.map(quoteName);
-  const existing = snapshot.indexes.find((index) =>
-    terms.every((term) => index.terms.slice(0, terms.length).includes(term)),
-  );
+  const existing = snapshot.indexes
+    .filter(({ learned }) => !learned?.hidden)
+    .find((index) => terms.every((term) => index.terms.slice(0, terms.length).includes(term)));
   if (existing) {
     existing.usedAt = store.queries;
     return;
@@ -48,7 +48,7 @@ function ensureIndex(store: SnapshotStore, snapshot: Snapshot, key: readonly str
     ANALYZE ${qualified(name)};
     UPDATE ${SNAPSHOT_SCHEMA}.sqlite_stat1 SET stat = stat || ' unordered'
       WHERE idx = ${quoteText(name)}`);
-  snapshot.indexes.push({ name, terms, purpose: "join", usedAt: store.queries });
+  snapshot.indexes.push({ name, terms, usedAt: store.queries });
   snapshot.analyzed = false;
 }
 

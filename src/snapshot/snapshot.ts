@@ -18,8 +18,14 @@ export interface SnapshotIndex {
   readonly name: string;
   /** Its terms as SQL: quoted column names, or expressions over them. */
   readonly terms: readonly string[];
-  /** `join`: made for one query's lookups. `learned`: covering, and built while idle. */
-  readonly purpose: "join" | "learned";
+  /** Set on a covering index built while idle. Others were made for one query's lookups. */
+  readonly learned?: {
+    /** The leading terms that it was wished for. */
+    readonly key: readonly string[];
+    /** What `ANALYZE` found: the rows, then the rows per value of each prefix. */
+    readonly statistics: readonly number[];
+    hidden: boolean;
+  };
   /** The store's query count when a query last had a use for it. */
   usedAt: number;
 }

@@ -20,7 +20,7 @@ export async function buildIndex(
   pause: () => Promise<void>,
 ): Promise<void> {
   const { connection } = store;
-  const { terms, columns } = design;
+  const { key, terms, columns } = design;
   const scratch = store.create({ ...snapshot, columns }, "private");
   const name = store.privateName();
   const on = (table: string) => `ON ${quoteName(table)} (${terms.join(", ")})`;
@@ -43,7 +43,10 @@ export async function buildIndex(
         WHERE name = ${quoteText(name)};
       PRAGMA ${SNAPSHOT_SCHEMA}.schema_version = ${Number(version) + 1}`);
     connection.exec(`ANALYZE ${qualified(name)}`);
-    snapshot.indexes.push({ name, terms, purpose: "learned", usedAt: store.queries });
+    const findStatistics = `SELECT stat FROM ${SNAPSHOT_SCHEMA}.sqlite_stat1 WHERE idx = ?`;
+    const statistics = String(readValue(connection, findStatistics, [name]) ?? 0).split(" ");
+    const learned = { key, statistics: statistics.map(Number), hidden: false };
+    snapshot.indexes.push({ name, terms, learned, usedAt: store.queries });
   } finally {
     store.discard(scratch);
   }

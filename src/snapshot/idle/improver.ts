@@ -5,7 +5,7 @@ import type { LoadedTable } from "../loading.ts";
 import { keepsEveryRow } from "../row-filter.ts";
 import { hasColumns, rowidName, type Snapshot } from "../snapshot.ts";
 import { buildIndex } from "./build-index.ts";
-import { designIndex, serves, wishesOf } from "./index-wish.ts";
+import { designIndex, serves, startsWith, wishesOf } from "./index-wish.ts";
 import { Interest, type WeighedWish } from "./interest.ts";
 import { Pacer } from "./pacer.ts";
 import { type IdleParts, SPARED_QUERIES, wantedColumns, widen } from "./widen.ts";
@@ -15,7 +15,7 @@ const WORTH_IMPROVING_ROWS = 5000;
 /** Row estimates can be far off, and a load stops at the limit anyway. */
 const ESTIMATE_SLACK = 2;
 /** Past this share of the budget, indexes cover only what their own queries read. */
-const GENEROUS_SHARE = 0.65;
+const GENEROUS_SHARE = 0.85;
 const STAMP_TIMEOUT_MS = 5000;
 
 /** Between queries, loads the tables that they scan and builds the indexes that they lacked. */
@@ -127,17 +127,22 @@ export class Improver {
     const rowid = rowidName(snapshot.table.columns);
     if (!rowid || !(await this.#mayBeFresh(snapshot))) return;
     await pause();
-    const seen = [...interest.columns];
-    let design = designIndex(snapshot, wish, { seen, range: interest.range });
-    if (store.usedBytes + design.estimatedBytes > store.budgetBytes * GENEROUS_SHARE) {
-      design = designIndex(snapshot, wish, undefined);
-    }
+    // A key that is asked for with one set of columns after another is being explored.
+    const explored = snapshot.indexes.some((it) => it.learned && startsWith(it, wish.key));
+    const generous = designIndex(snapshot, wish, {
+      seen: [...interest.columns],
+      range: interest.range,
+    });
+    const affordable =
+      store.usedBytes + generous.estimatedBytes <= store.budgetBytes * GENEROUS_SHARE;
+    const design =
+      (explored || wish.varies) && affordable ? generous : designIndex(snapshot, wish, undefined);
     if (!store.makeRoom(design.estimatedBytes, SPARED_QUERIES) || !snapshot.freshness) return;
     await buildIndex(store, snapshot, design, rowid, pause);
-    // One that the new index begins with, and that holds nothing more, is now of no use.
-    for (const { name, terms, purpose } of snapshot.indexes.slice(0, -1)) {
-      const sameStart = purpose === "join" && terms.every((term, at) => design.terms[at] === term);
-      if (sameStart) store.dropIndex(snapshot, name);
+    for (const { name, terms, learned } of snapshot.indexes.slice(0, -1)) {
+      const superseded =
+        startsWith(design, learned?.key ?? terms) && terms.every((it) => design.terms.includes(it));
+      if (superseded) store.dropIndex(snapshot, name);
     }
   }
 

@@ -1,5 +1,6 @@
 import type { AccessPattern } from "../../planner/plan.ts";
 import { quoteName } from "../../values/text.ts";
+import { covers } from "../index-choice.ts";
 import { integerKeyOf, type Snapshot, type SnapshotIndex } from "../snapshot.ts";
 import type { LiveNeed } from "../table-needs.ts";
 
@@ -45,14 +46,15 @@ function keysOf(access: AccessPattern, integerKey: string | undefined): string[]
 }
 
 export function serves(index: SnapshotIndex, wish: IndexWish): boolean {
-  return (
-    index.purpose === "learned" &&
-    wish.key.every((term, position) => index.terms[position] === term) &&
-    wish.columns.every((column) => index.terms.includes(quoteName(column)))
-  );
+  return index.learned !== undefined && startsWith(index, wish.key) && covers(index, wish.columns);
+}
+
+export function startsWith({ terms }: Pick<SnapshotIndex, "terms">, key: readonly string[]) {
+  return key.every((term, position) => terms[position] === term);
 }
 
 export interface IndexDesign {
+  readonly key: readonly string[];
   readonly terms: readonly string[];
   readonly columns: readonly string[];
   readonly estimatedBytes: number;
@@ -81,6 +83,7 @@ export function designIndex(
     Math.max(required.size, MOST_COVERED_COLUMNS),
   );
   return {
+    key: wish.key,
     terms: [...new Set([...wish.key, ...columns.map(quoteName)])],
     columns,
     estimatedBytes: columns.reduce((sum, column) => sum + bytesOf(column), snapshot.rows * 8),

@@ -10,6 +10,8 @@ const LONGEST_BACKOFF_MS = 10 * 60_000;
 export interface WeighedWish extends IndexWish {
   /** The time spent by the queries that wished for it. */
   readonly spentMs: number;
+  /** Whether they read different columns. */
+  readonly varies: boolean;
 }
 
 /** What queries have asked of one table. It outlives the table's snapshots. */
@@ -65,9 +67,12 @@ export class Interest {
     const id = wish.key.join();
     const earlier = this.wishes.get(id);
     this.wishes.delete(id);
+    const columns = [...new Set([...wish.columns, ...(earlier?.columns ?? [])])];
+    const fewest = Math.min(wish.columns.length, (earlier ?? wish).columns.length);
     this.wishes.set(id, {
       key: wish.key,
-      columns: [...new Set([...wish.columns, ...(earlier?.columns ?? [])])],
+      columns,
+      varies: earlier?.varies || columns.length > fewest,
       spentMs: spentMs + (earlier?.spentMs ?? 0),
     });
     const [oldest] = this.wishes.keys();

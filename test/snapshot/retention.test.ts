@@ -1,0 +1,149 @@
+import assert from "node:assert/strict";
+import { copyFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import process from "node:process";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import Database from "libsql";
+import { deploy, editConfig, startInstance, writeSqlite } from "../support/deployment.ts";
+
+const series = (count) =>
+  `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count})`;
+
+const schemaOf = (salt, collation = "BINARY") => `
+  CREATE TABLE users (id INTEGER PRIMARY KEY, plan TEXT);
+  ${series(40)} INSERT INTO users SELECT i, 'plan' || ((i + ${salt}) % 4) FROM n;
+  CREATE TABLE events (
+    id INTEGER PRIMARY KEY, at INTEGER, user_id INTEGER, kind TEXT COLLATE ${collation}, cost INTEGER, note
+  );
+  ${series(6000)} INSERT INTO events SELECT
+    i, i * 10, nullif(i * 7 % 41, 0), iif(i % 7 = 0, 'K', 'k') || (i % 3), (i * ${salt + 13}) % 100,
+    iif(i % 5 = 0, 'a longer note ' || i, i % 9) FROM n;
+  CREATE INDEX by_time ON events (at);
+  CREATE VIEW cheap AS SELECT kind, cost FROM events WHERE cost < 10;`;
+
+const QUERIES = [
+  (n) =>
+    `SELECT length(kind), count(*), sum(cost) FROM events WHERE cost > ${n} GROUP BY kind ORDER BY 2, 3`,
+  (n) => `SELECT count(*), max(note) FROM events WHERE kind = 'k${n % 3}' AND at >= ${n * 500}`,
+  (n) =>
+    `SELECT at / 5000, sum(cost) FROM events WHERE at < ${n * 600} GROUP BY at / 5000 ORDER BY 1`,
+  (n) => `SELECT * FROM events WHERE id = ${n}`,
+  (n) => `SELECT id FROM events WHERE user_id IN (${n % 40}, 3) ORDER BY cost, id LIMIT 5`,
+  (n) => `SELECT plan, sum(cost) FROM events LEFT JOIN users u ON u.id = user_id
+          WHERE cost <> ${n} GROUP BY plan ORDER BY 1`,
+  (n) =>
+    `SELECT count(note) FROM events JOIN users u ON u.id = user_id WHERE plan = 'plan${n % 4}'`,
+  (n) => `SELECT count(*) FROM cheap WHERE cost > ${n % 10}`,
+  () => "SELECT count(*), sum(cost) FROM events",
+];
+
+const WRITES = [
+  (n) => `UPDATE events SET cost = cost + 1 WHERE id % 50 = ${n % 50}`,
+  (n) => `DELETE FROM events WHERE id = ${n}`,
+  (n) => `INSERT INTO events (at, user_id, kind, cost) VALUES (${n}, 3, 'k1', ${n})`,
+  (n) => `UPDATE users SET plan = 'plan${n % 4}' WHERE id = ${n % 40}`,
+  (n) => `DROP VIEW cheap; CREATE VIEW cheap AS SELECT kind, cost FROM events WHERE cost < ${n}`,
+  (n) => `DROP VIEW cheap; DROP TABLE events; DROP TABLE users; ${schemaOf(n, "NOCASE")}`,
+  () => "VACUUM",
+];
+
+const n = fc.integer({ min: 0, max: 99 });
+const step = fc.oneof(
+  {
+    weight: 14,
+    arbitrary: fc.record({ query: fc.constantFrom(...QUERIES), n, report: fc.boolean() }),
+  },
+  { weight: 4, arbitrary: fc.record({ idleMs: fc.constantFrom(18, 30, 120) }) },
+  { weight: 1, arbitrary: fc.record({ write: fc.constantFrom(...WRITES), n }) },
+  { weight: 1, arbitrary: fc.record({ replace: fc.constantFrom("rename", "overwrite"), n }) },
+);
+
+function plainRows(path, sql) {
+  const database = new Database(path);
+  try {
+    return database.prepare(sql).safeIntegers().raw().all();
+  } finally {
+    database.close();
+  }
+}
+
+/** A new file of the same size and change counter, so that only its identity tells it apart. */
+function replaceFile(weir, how, salt) {
+  const next = join(weir.folder, "next.db");
+  rmSync(next, { force: true });
+  writeSqlite(next, `BEGIN; ${schemaOf(salt)} COMMIT`);
+  if (how === "rename") renameSync(next, weir.sourcePath);
+  else copyFileSync(next, weir.sourcePath);
+}
+
+async function retainedReads({ rows }) {
+  const sql = "SELECT count(*) FROM data_query_source_usage WHERE measurement = 'reuse'";
+  return (await rows(sql))[0][0];
+}
+
+const SEED = Number(process.env.WEIR_TEST_SEED ?? 7);
+
+for (const [journal, retained_bytes] of [
+  ["DELETE", 2 ** 26],
+  ["WAL", 2 ** 26],
+  ["DELETE", 600_000],
+]) {
+  test(`no answer is stale or differs with retention off (${journal}, ${retained_bytes} bytes)`, async () => {
+    const schema = `PRAGMA journal_mode = ${journal}; BEGIN; ${schemaOf(0)} COMMIT`;
+    await using retaining = await deploy({
+      schema,
+      config: { "limits.retained_bytes": retained_bytes },
+    });
+    editConfig(retaining.configFile, { "limits.retained_bytes": 0 });
+    await using copying = await startInstance(retaining.configFile, retaining.token);
+
+    for (const { query, write, replace, idleMs, n, report } of fc.sample(step, {
+      seed: SEED,
+      numRuns: 150,
+    })) {
+      if (idleMs) await sleep(idleMs);
+      if (write) writeSqlite(retaining.sourcePath, `PRAGMA busy_timeout = 5000; ${write(n)}`);
+      // Replacing a file under its live write-ahead log corrupts it for any reader.
+      if (replace && journal !== "WAL") replaceFile(retaining, replace, n);
+      if (!query) continue;
+      const sql = query(n);
+      const options = { limit: 100, profile: report ? "report" : "interactive" };
+      const [kept, copied] = [
+        await retaining.query(sql, options),
+        await copying.query(sql, options),
+      ];
+      assert.deepEqual(kept.rows, copied.rows, sql);
+      assert.deepEqual(
+        await retaining.rows(sql, options),
+        plainRows(retaining.sourcePath, sql),
+        sql,
+      );
+      if (!report) {
+        const cost = ({ source_rows, source_bytes }) => [source_rows, source_bytes];
+        assert.deepEqual(cost(kept), cost(copied), sql);
+      }
+    }
+    assert.ok((await retainedReads(retaining)) > 30n);
+  });
+}
+
+test("retention never decides whether a query fits the memory cap", async () => {
+  const schema = `CREATE TABLE wide (body); ${series(12_000)} INSERT INTO wide SELECT zeroblob(1500) FROM n`;
+  await using weir = await deploy({ schema, config: { "limits.memory_bytes": 40 * 2 ** 20 } });
+  await sleep(30);
+  const report = { profile: "report" };
+  await weir.query("SELECT max(length(body)) FROM wide", report);
+  assert.deepEqual(await weir.rows("SELECT length(randomblob(30000000))", report), [[30_000_000n]]);
+});
+
+test("a wide retained snapshot never costs a narrow query its budget", async () => {
+  const config = { limits: { interactive: { source_rows: 100 }, report: { source_rows: 6010 } } };
+  await using weir = await deploy({ schema: schemaOf(0), config });
+  await sleep(30);
+  await weir.query("SELECT sum(cost), sum(user_id) FROM events", { profile: "report" });
+  assert.equal((await weir.query("SELECT count(*) FROM events WHERE cost = 5")).source_rows, 60);
+  const joined = "SELECT count(*) FROM events, users WHERE cost = 5";
+  assert.equal((await weir.query(joined, { profile: "report" })).source_rows, 100);
+});
