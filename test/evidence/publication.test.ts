@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { systemClock } from "../../src/clock.ts";
 import { EVIDENCE_PUBLICATION } from "../../src/evidence/publication.ts";
 import { deploy, refused, typed } from "../support/deployment.ts";
-import { everythingIn, stateTest } from "../support/state.ts";
+import { everythingIn, OPERATOR, stateTest } from "../support/state.ts";
 import { addressOf, DAY, HOUR, manualClock } from "./harness.ts";
 
 const MARKER = "marker_7f3a91";
@@ -194,12 +195,11 @@ stateTest("evidence of mixed traffic, read through SQL", async (store, t) => {
       site.rows(`SELECT total_grants, active_grants, revoked_grants, admin_sql_grants, query_grants
         FROM data_query_grant_counts`);
     const { accounts, grants } = site.services.access;
-    const operator = { kind: "operator" };
-    const { id } = await accounts.add(operator, { name: "reporter", role: "service" });
+    const { id } = await accounts.add(OPERATOR, { name: "reporter", role: "service" });
     const [[, , , , querying]] = await counts();
-    await grants.set(operator, id, { capabilities: ["query"], datasets: [], content: false });
+    await grants.set(OPERATOR, id, { capabilities: ["query"], datasets: [], content: false });
     assert.deepEqual(await counts(), [[2n, 2n, 0n, 1n, querying + 1n]]);
-    await grants.revoke(operator, id);
+    await grants.revoke(OPERATOR, id);
     assert.deepEqual(await counts(), [[2n, 1n, 1n, 1n, querying]]);
   });
 
@@ -264,6 +264,41 @@ stateTest("evidence of mixed traffic, read through SQL", async (store, t) => {
     assert.deepEqual(kinds, [["admin_sql_admission"]]);
     assert.equal((await inPeriod(HOURLY_OUTCOMES)).length, 8);
   });
+});
+
+test("a report that waits for approval is in progress, and then one attempt with its template", async () => {
+  const config = {
+    datasets: { orders: { table: "orders", measures: { count: { aggregate: "count" } } } },
+    reports: {
+      totals: { description: "Orders.", query: { dataset: "orders", measures: ["count"] } },
+    },
+    policies: [{ name: "ask", when: '"orders" in request.tables', action: "approve" }],
+  };
+  await using site = await deploy({ schema: SCHEMA, config });
+  const { access, governor } = site.services;
+  const login = await access.logins.open({ email: site.email, password: site.password });
+  const authority = await access.authenticate(login.token);
+  await access.grants.set(OPERATOR, authority.principal.subjectId, {
+    capabilities: ["query", "admin_sql"],
+    datasets: [{ dataset: "orders", fields: ["count"], row_policy: [] }],
+    content: false,
+  });
+  const call = site.weir.callTool(site.token, "data__query", { report: "totals" });
+  const recorded = () =>
+    site.rows(`SELECT outcome, template, query_id, approval_id
+      FROM data_query_executions WHERE mode = 'prepared'`);
+  while ((await recorded()).length === 0) await sleep(10);
+  const [{ id }] = await governor.approvals.list(authority);
+  assert.deepEqual(await recorded(), [["in_progress", "totals", null, id]]);
+
+  await governor.approvals.decide(authority, id, { decision: "approve" });
+  const { query_id } = await call;
+  assert.deepEqual(await recorded(), [["completed", "totals", query_id, id]]);
+  assert.deepEqual(
+    await site.rows(`SELECT dimension_value, attempts FROM data_query_diagnostic_rollups
+      WHERE granularity = 'day' AND dimension = 'template' AND mode = 'prepared'`),
+    [["totals", 1n]],
+  );
 });
 
 test("every integer has a unit, every join real columns, and every table a line in the manual", () => {
