@@ -44,7 +44,8 @@ export function copyAtOnce(
     enforce(request, measureCopied(request, source, { from, bindings }));
   }
 
-  const insert = () => connection.prepare(`${insertInto(request)} ${rest}`).run(bindings);
+  const sql = `${insertInto(request)} ${selectInSafeOrder(request, source, where)}`;
+  const insert = () => connection.prepare(sql).run(bindings);
   const cannotOverflow = source.retainable && options.fileBytes <= budget.bytes;
   const rows = cannotOverflow || options.measureFirst ? insert() : withPageLimit(request, insert);
   if (rows > budget.rows) throw tooManyRows(table.name);
@@ -65,7 +66,8 @@ export async function copyInSteps(
   const keepsRowids = columns.some((column) => column === source.integerKey);
   const bindings: SqlValue[] = [];
   const where = renderFilter(filter, (column) => sourceColumn(request, column), bindings);
-  const insert = `${insertInto(request)} FROM ${from} WHERE ${where} AND ${rowid} BETWEEN ? AND ?`;
+  const insert = `${insertInto(request)} SELECT ${selectList(request)} FROM ${from} NOT INDEXED
+    WHERE ${where} AND ${rowid} BETWEEN ? AND ?`;
   const added = `(SELECT * FROM ${target} WHERE ${targetRowid} >= ?)`;
   let total: CopyUsage = { rows: 0, columnBytes: columns.map(() => 0) };
   await inRowidRanges({ connection, from: () => from, rowid, pause, step }, (range) => {
@@ -90,7 +92,23 @@ function selectList(request: CopyRequest): string {
 function insertInto(request: CopyRequest): string {
   const { target, columns, table } = request;
   const names = columns.length > 0 ? columns : table.columns.slice(0, 1).map(({ name }) => name);
-  return `INSERT INTO ${target} (${names.map(quoteName).join(", ")}) SELECT ${selectList(request)}`;
+  return `INSERT INTO ${target} (${names.map(quoteName).join(", ")})`;
+}
+
+/** Read through an index, rows would keep its order, and so show how a hidden column ranks them. */
+function selectInSafeOrder(request: CopyRequest, source: SqliteTable, where: string): string {
+  const { from, rowid, hasHiddenOrder } = source;
+  const list = selectList(request);
+  const rest = `WHERE ${where} LIMIT ?`;
+  if (!hasHiddenOrder || request.columns.length === 0) return `SELECT ${list} FROM ${from} ${rest}`;
+  if (!rowid) {
+    const everyColumn = request.columns.map((_, index) => `${index + 1} COLLATE BINARY`).join(", ");
+    return `SELECT * FROM (SELECT ${list} FROM ${from} ${rest}) ORDER BY ${everyColumn}`;
+  }
+  const chosen = keepsEveryRow(request.filter)
+    ? rest
+    : `WHERE ${rowid} IN (SELECT ${rowid} FROM ${from} ${rest})`;
+  return `SELECT ${list} FROM ${from} NOT INDEXED ${chosen}`;
 }
 
 function measureCopied(request: CopyRequest, source: SqliteTable, population: Population) {

@@ -13,6 +13,8 @@ export interface SqliteTable extends LiveTable {
   readonly from: string;
   /** A name for its rowid, if it is an ordinary table that has one. */
   readonly rowid: string | undefined;
+  /** Whether some index ranks its rows by a column that is not published. */
+  readonly hasHiddenOrder: boolean;
 }
 
 /** The types that `CREATE TABLE … AS` declares for each affinity. */
@@ -61,10 +63,12 @@ export function inspectTable(connection: Connection, table: CatalogTable): Sqlit
     "index_list",
     table.sourceName,
   );
-  const indexes = indexList
-    .filter(([, , partial]) => !partial)
-    .map(([name]) => pragma(safeCell("name"), "index_info", String(name)))
-    .map((terms) => leading(terms.map(([name]) => publishedName(name))));
+  const indexed = indexList.map(([name, , partial]) => ({
+    partial,
+    terms: pragma(safeCell("name"), "index_info", String(name)).map(([it]) => publishedName(it)),
+  }));
+  const indexes = indexed.filter(({ partial }) => !partial).map(({ terms }) => leading(terms));
+  const hasHiddenOrder = indexed.some(({ terms }) => terms.includes(undefined));
   const rowid = rowidName(declared.map(([name]) => ({ name: String(name) })));
   const hasRowid =
     retainable && unlessBroken(() => connection.prepare(`SELECT ${rowid} FROM ${from}`));
@@ -72,7 +76,15 @@ export function inspectTable(connection: Connection, table: CatalogTable): Sqlit
   const keyIsRowid = retainable && !indexList.some(([, isKey]) => isKey);
   const key = keyIsRowid ? declared.find(([, position]) => position === 1n)?.[0] : undefined;
   const integerKey = key === undefined ? undefined : publishedName(key);
-  return { from, columns, indexes, integerKey, retainable, rowid: hasRowid ? rowid : undefined };
+  return {
+    from,
+    columns,
+    indexes,
+    integerKey,
+    retainable,
+    hasHiddenOrder,
+    rowid: hasRowid ? rowid : undefined,
+  };
 }
 
 function inspectColumn(connection: Connection, from: string, name: string): LiveColumn {

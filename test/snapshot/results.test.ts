@@ -144,3 +144,17 @@ test("the whole result has a bound of its own", async () => {
   await refused(weir.query(rows), "limit_exceeded: compute/result_bytes");
   assert.ok(JSON.stringify(await weir.query(rows, { limit: 4 })).length <= 5000);
 });
+
+test("the order of rows does not show how an excluded column ranks them", async () => {
+  const people = (name, options) => `
+    CREATE TABLE ${name} (name TEXT PRIMARY KEY, team INTEGER, ssn TEXT, bio TEXT) ${options};
+    INSERT INTO ${name} VALUES ('a', 1, '3', ''), ('b', 1, '1', ''), ('c', 1, '2', '');
+    CREATE INDEX ${name}_by_team ON ${name} (team, ssn, name);`;
+  await using weir = await deploy({
+    schema: people("plain", "") + people("keyed", "WITHOUT ROWID"),
+  });
+  for (const rest of ["plain", "plain WHERE team = 1", "keyed", "keyed WHERE team = 1"]) {
+    const rows = await weir.rows(`SELECT name, team FROM ${rest}`);
+    assert.equal(rows.map(([name]) => name).join(), "a,b,c", rest);
+  }
+});
