@@ -20,6 +20,15 @@ const UNCALLED_FOR = "UNCALLED-FOR REFUSAL";
 
 const READS_CLOCK_OR_CHANCE = /'now'|\bcurrent_(date|time)|\brandom|(date|time|day|epoch)\(\s*\)/i;
 
+const EXTENSION_CALL = new RegExp(
+  `\\b(${[
+    "log|median|mode|\\w+_quartile|square|coth|atn2",
+    "replicate|pad[lrc]|charindex|leftstr|rightstr|reverse|proper|strfilter|difference|regexpi?",
+    "uuid\\w*|sha3\\w*|readfile|writefile|load_extension",
+  ].join("|")})\\s*\\(`,
+  "i",
+);
+
 /** The documented refusals of SQL that libSQL runs: a name, the hint, and what the SQL must show. */
 const RULES = [
   ["CAST to a date or time type", /no date or time types/, /\bAS\s+(date|time|interval)/i],
@@ -29,11 +38,7 @@ const RULES = [
   ["system catalog", /No such table/, /\b(sqlite|pragma)_\w+/i],
   ["schema-qualified name", /without a schema/, /\b(main|temp)\W?\./i],
   ["REGEXP or MATCH", /Regular expressions|Full-text/, /\b(regexp|match)\b/i],
-  [
-    "function that libSQL gets wrong",
-    /This function is not available/,
-    /\b(log|median|mode|\w+_quartile|replicate|pad[lrc])\s*\(/i,
-  ],
+  ["libSQL extension function", /This function is not available/, EXTENSION_CALL],
   ["depth or compound limit", /levels deep|compound SELECT may have/, /./],
 ];
 

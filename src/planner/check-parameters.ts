@@ -25,8 +25,9 @@ export function parameterUses(nodes: readonly AstNode[], maxCount: number): Para
 
 /** The driver would bind a missing parameter as NULL, so the names must match exactly. */
 export function checkSupplied(uses: ParameterUses, supplied: readonly string[]): void {
+  const given = new Set(supplied);
   for (const [name, use] of uses) {
-    if (!supplied.includes(name)) {
+    if (!given.has(name)) {
       throw refusalAt(
         use,
         "This parameter has no value. Add its name, in the same letter case and without the colon, to parameters.",

@@ -7,6 +7,13 @@ import { childrenOf } from "./syntax-tree.ts";
 /** SQLite's parser has a stack of this size, so it accepts nothing nested more deeply. */
 const MAX_NESTING = 100;
 
+/** No more than each takes of that stack, for the nodes that nest without adding depth. */
+const STACK_ENTRIES: Partial<Record<AstNode["type"], number>> = {
+  Select: 3,
+  ParenthesizedExpr: 1,
+  SubSelectTable: 1,
+};
+
 /**
  * Holds a statement to the limits on depth and compound terms. It runs first and without
  * recursion, so that the passes after it may recurse.
@@ -17,7 +24,7 @@ export function checkSize(root: Select, limits: Limits): void {
     const { node } = next;
     // A table in FROM is no part of the expression around its SELECT.
     const depth = startsAfresh(node) ? 0 : next.depth + levelsOf(node);
-    const nesting = next.nesting + Number(nests(node));
+    const nesting = next.nesting + (STACK_ENTRIES[node.type] ?? 0);
     if (depth > limits.expression_depth) {
       throw refusalAt(
         node,
@@ -38,10 +45,6 @@ export function checkSize(root: Select, limits: Limits): void {
 
 function startsAfresh({ type }: AstNode): boolean {
   return type === "SelectSelectTable" || type === "CommonTableExpr";
-}
-
-function nests({ type }: AstNode): boolean {
-  return type === "Select" || type === "ParenthesizedExpr" || type === "SubSelectTable";
 }
 
 /** The levels that a node takes in SQLite's own expression tree. */

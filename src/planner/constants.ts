@@ -32,16 +32,22 @@ export function findConstants(sql: string, root: AstNode, { booleans }: Scopes):
   }
   const clock = pinClock(sql, nodesOf(root), (node) => ownNodesOf(node).every(isConstantPart));
   const statement = clock.render(root);
+
+  function constantOf(expr: Expr): Constant | undefined {
+    const parts = ownNodesOf(expr);
+    if (!parts.every((part) => isConstantPart(part) && !clock.unpinned.has(part))) return undefined;
+    const text = clock.render(expr).trim();
+    if (expr.type === "CastExpr") return `+${text}`;
+    return parts.length === 1 || isCall(expr) ? text : `(${text})`;
+  }
+
+  // One long expression in a CTE can be the operand of thousands of comparisons.
+  const known = new Map<Expr, Constant | undefined>();
   return {
     clocked: statement === textOf(sql, root) ? undefined : statement,
     operandOf(expr) {
-      const bare = unwrap(expr);
-      const parts = ownNodesOf(bare);
-      if (!parts.every((part) => isConstantPart(part) && !clock.unpinned.has(part)))
-        return undefined;
-      const text = clock.render(bare).trim();
-      if (bare.type === "CastExpr") return `+${text}`;
-      return parts.length === 1 || isCall(bare) ? text : `(${text})`;
+      if (!known.has(expr)) known.set(expr, constantOf(unwrap(expr)));
+      return known.get(expr);
     },
   };
 }

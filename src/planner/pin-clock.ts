@@ -41,17 +41,19 @@ export function pinClock(
   isConstant: (node: AstNode) => boolean,
 ): PinnedClock {
   const rewritten = new Map<AstNode, string>();
+  const aliased = new Map<AstNode, string>();
   const unpinned = new Set<AstNode>();
 
   function render(root: AstNode): string {
     if (rewritten.size === 0) return textOf(sql, root);
-    const edited = nodesOf(root, (node) => !rewritten.has(node))
-      .filter((node) => rewritten.has(node))
+    const editOf = (node: AstNode) => (node !== root && aliased.get(node)) || rewritten.get(node);
+    const edited = nodesOf(root, (node) => !editOf(node))
+      .filter(editOf)
       .sort((a, b) => a.span.offset - b.span.offset);
     let text = "";
     let position = root.span.offset;
     for (const node of edited) {
-      text += `${sql.slice(position, node.span.offset)} ${rewritten.get(node)} `;
+      text += `${sql.slice(position, node.span.offset)} ${editOf(node)} `;
       position = endOf(node);
     }
     return text + sql.slice(position, endOf(root));
@@ -102,7 +104,7 @@ export function pinClock(
     else if (node.type === "ExprResultColumn" && !node.alias && rewritten.size > 0) {
       // An enclosing query knows such a column by its text.
       const [before, after] = [textOf(sql, node.expr), render(node.expr)];
-      if (after !== before) rewritten.set(node.expr, `${after} AS ${quoteName(before)}`);
+      if (after !== before) aliased.set(node.expr, `${after} AS ${quoteName(before)}`);
     }
   }
   return { render, unpinned };

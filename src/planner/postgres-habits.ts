@@ -42,8 +42,7 @@ export function checkHabits(
   const suspects = new Map<string, SuspectUse>();
 
   function suspect(expr: Expr, use: Omit<SuspectUse, "table" | "column">): void {
-    // Through a wide UNION a use stands for many columns. Its first arms show the habit as well.
-    for (const origin of originsOf(expr).slice(0, 2)) {
+    for (const origin of originsOf(expr)) {
       const key = JSON.stringify([origin, use.kinds, use.when?.operand]);
       if (suspects.has(key)) continue;
       suspects.set(key, { ...origin, ...use, hint: locatedHint(expr, use.hint) });

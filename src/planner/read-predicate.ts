@@ -101,12 +101,21 @@ export function predicateReader(arm: Arm, scopes: Scopes, constants: Constants):
   }
 
   function compare(left: Expr, op: Comparison, right: Expr): Predicate {
-    const [leftColumn, rightColumn] = [columnOf(scopes, left), columnOf(scopes, right)];
-    if (leftColumn && rightColumn) return op === "=" ? equate(leftColumn, rightColumn) : ALWAYS;
-    if (!leftColumn) return rightColumn ? compare(right, MIRRORED[op], left) : ALWAYS;
-    const other = unwrap(right);
-    if (op === "=" && other.type === "SubqueryExpr") return among(left, other.select);
-    return compareWithConstant(left, op, other);
+    const [column, other] = [columnOf(scopes, left), unwrap(right)];
+    if (!column) return columnOf(scopes, right) ? compare(right, MIRRORED[op], left) : ALWAYS;
+    const isSubquery = other.type === "SubqueryExpr";
+    const yielded = isSubquery
+      ? scopes.queryOf.get(other.select)?.columns[0]
+      : columnOf(scopes, other);
+    if (!yielded) return compareWithConstant(left, op, other);
+    // A column computed from constants, as in `WITH bounds AS (SELECT :from AS low)`, holds that
+    // value or NULL. On the left it would impose its own collation, so it counts on the right only.
+    const bound = yielded.formula ? compareWithConstant(left, op, unwrap(yielded.formula)) : ALWAYS;
+    if (op !== "=") return bound;
+    return join("and", [
+      bound,
+      isSubquery ? equalTo(column, yielded, "subquery") : equate(column, yielded),
+    ]);
   }
 
   function compareWithConstant(left: Expr, op: Comparison, right: Expr): Predicate {

@@ -5,6 +5,9 @@ import type { From } from "./resolve-from.ts";
 import { type Arm, type Column, distinctRefs, type Output } from "./scope.ts";
 import { textOf, unwrap } from "./syntax-tree.ts";
 
+/** Bounds the work on unions of unions. A column with more origins counts as computed. */
+const MAX_ORIGINS = 16;
+
 /** The columns that a `*` or `t.*` stands for. */
 export function expandStar(
   star: Exclude<ResultColumn, { type: "ExprResultColumn" }>,
@@ -33,9 +36,17 @@ export function impliedName(sql: string, expr: Expr): string {
 
 /** The columns of a query: named by its first arm, and fed by all of them. */
 export function columnsOfArms(arms: readonly Arm[]): Column[] {
-  return (arms[0]?.outputs ?? []).map(({ name }, index) => {
+  return (arms[0]?.outputs ?? []).map(({ name, column, expr }, index) => {
+    if (arms.length === 1) {
+      return {
+        name,
+        index,
+        origins: column?.origins ?? [],
+        formula: column ? column.formula : expr,
+      };
+    }
     const feeds = arms.map(({ outputs }) => outputs[index]?.column?.origins ?? []);
-    const isComputed = feeds.some((origins) => origins.length === 0);
-    return { name, index, origins: isComputed ? [] : distinctRefs(feeds.flat()) };
+    const origins = feeds.every((feed) => feed.length > 0) ? distinctRefs(feeds.flat()) : [];
+    return { name, index, origins: origins.length <= MAX_ORIGINS ? origins : [] };
   });
 }

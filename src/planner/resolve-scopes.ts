@@ -91,16 +91,15 @@ export function resolveScopes(sql: string, root: Select, catalog: Catalog): Scop
     return query;
   }
 
-  const declared: Cte[] = [];
   function declare(nodes: readonly CommonTableExpr[], outer: Ctes | undefined): Ctes {
     const ctes: Ctes = { named: new Map(), outer };
     for (const node of nodes) {
       const name = foldName(node.tblName.text);
       if (ctes.named.has(name)) throw refusalAt(node, "Two CTEs have the same name.");
-      const cte: Cte = { node, ctes, state: "unread", columns: [] };
-      ctes.named.set(name, cte);
-      declared.push(cte);
+      ctes.named.set(name, { node, ctes, state: "unread", columns: [] });
     }
+    // SQLite never looks at a CTE that nothing reads. It is checked all the same.
+    for (const cte of ctes.named.values()) readCte(cte);
     return ctes;
   }
 
@@ -130,7 +129,7 @@ export function resolveScopes(sql: string, root: Select, catalog: Catalog): Scop
       if (result.type !== "ExprResultColumn") return counted(result, expandStar(result, from));
       bind(result.expr, seeing(from));
       const name = result.alias ? foldName(result.alias.name.text) : impliedName(sql, result.expr);
-      const output = { name, column: columnOf({ columns }, result.expr) };
+      const output = { name, column: columnOf({ columns }, result.expr), expr: result.expr };
       if (result.alias && !aliases.has(name)) aliases.set(name, output);
       return [output];
     });
@@ -180,8 +179,9 @@ export function resolveScopes(sql: string, root: Select, catalog: Catalog): Scop
       const given = query?.columns ?? cte.columns;
       const names = cte.node.columns?.map(({ colName }) => foldName(colName.text));
       const shape = (names ?? given.map((column) => column.name)).map((name, index) => ({
+        origins: [],
+        ...(query?.role === "table" && given[index]),
         name,
-        origins: (query?.role === "table" && given[index]?.origins) || [],
       }));
       return sourceOf(node, qualifiers, shape, { query });
     }
@@ -201,7 +201,7 @@ export function resolveScopes(sql: string, root: Select, catalog: Catalog): Scop
     shape: readonly Omit<Column, "index">[],
     content: Pick<Source, "table" | "query">,
   ): Source {
-    const own = counted(node, shape).map(({ name, origins }, index) => ({ name, index, origins }));
+    const own = counted(node, shape).map((column, index) => ({ ...column, index }));
     const columnNamed = new Map(own.toReversed().map((column) => [column.name, column]));
     return { qualifiers, columns: own, columnNamed, ...content };
   }
@@ -229,8 +229,6 @@ export function resolveScopes(sql: string, root: Select, catalog: Catalog): Scop
   }
 
   resolveQuery(root, "value", {});
-  // SQLite never looks at a CTE that nothing reads. It is checked all the same.
-  for (const cte of declared) readCte(cte);
 
   const booleans = new Set<AstNode>();
   for (const { node, place } of unresolved) {

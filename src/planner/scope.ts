@@ -13,6 +13,8 @@ export interface Column {
    * if it may be computed.
    */
   readonly origins: readonly ColumnRef[];
+  /** The one expression that computes it, if there is one. */
+  readonly formula?: Expr | undefined;
 }
 
 /** One item of a `FROM`: a published table, a query, or neither for a CTE inside its own body. */
@@ -41,6 +43,7 @@ export interface Output {
   readonly name: string;
   /** Set if the output is certain to be just this column. */
   readonly column?: Column | undefined;
+  readonly expr?: Expr | undefined;
 }
 
 /** One `SELECT` or `VALUES` of a query. */

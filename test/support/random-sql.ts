@@ -65,6 +65,8 @@ export function randomQuery(random, tables) {
       [9, () => `${key(columns)} ${pick(OPERATORS)} ${constant()}`],
       [2, () => `${constant()} ${pick(OPERATORS)} ${operand(columns)}`],
       [2, () => `${key(columns)} = ${key(columns)}`],
+      [1, () => `${key(columns)} ${pick(OPERATORS)} ${operand(columns)}`],
+      [1, () => `${key(columns)} ${pick(OPERATORS)} (SELECT ${constant()})`],
       [3, () => `${operand(columns)} ${pick(["IS NULL", "IS NULL", "IS NOT NULL", "NOTNULL"])}`],
       [3, () => `${operand(columns)} ${not()}IN (${several(0, 4, constant)})`],
       [2, () => `${operand(columns)} ${not()}BETWEEN ${constant()} AND ${constant()}`],
@@ -125,7 +127,7 @@ export function randomQuery(random, tables) {
     if (correlates && outer.length > 0) terms.push(`${key(columns)} = ${key(outer)}`);
     if (width === 3 && chance(0.1)) terms.push(`v ${pick(OPERATORS)} ${constant()}`);
 
-    const outputs = outputNames(width).map(() => (chance(0.05) ? literal() : key(columns)));
+    const outputs = outputNames(width).map(() => (chance(0.08) ? constant() : key(columns)));
     const aggregate = () =>
       pick(["count(*)", `count(${pick(columns)})`, `total(${pick(columns)} > 1)`]);
     const partition = () => (chance(0.7) ? `PARTITION BY ${pick([outputs[0], ...columns])}` : "");
@@ -168,6 +170,7 @@ export function randomQuery(random, tables) {
     const [columns, body] = weighted([
       [5, () => [outputNames(3), limited(query(1, 3), 3)]],
       [2, () => [base.columns, `SELECT * FROM ${base.name} WHERE ${condition(base.columns, 0)}`]],
+      [2, () => [outputNames(2), `SELECT ${constant()}, ${constant()}`]],
       [1, () => [base.columns.toReversed(), `SELECT * FROM ${base.name}`]],
       [
         1,
