@@ -7,8 +7,16 @@
  */
 import type { AccessPattern } from "./plan.ts";
 import { type Check, type Predicate, testsOf } from "./predicate.ts";
-import { mayCollapse, termColumn } from "./push-into-query.ts";
-import { type Arm, type Column, owns, type Query, type Scopes, type Source } from "./scope.ts";
+import { mayCollapse } from "./push-into-query.ts";
+import {
+  type Arm,
+  type Column,
+  meaningOf,
+  owns,
+  type Query,
+  type Scopes,
+  type Source,
+} from "./scope.ts";
 
 /** `need` is everything known of the rows that matter to this reference. */
 export function accessPatternOf(
@@ -44,7 +52,7 @@ export function accessPatternOf(
 
   const { orderBy = [], limit, compounds } = query.node;
   const isTopN = limit && !compounds && keys.length === 0 && !mayCollapse(node);
-  const order = isTopN ? orderBy.map(({ expr }) => termColumn(expr, arm, scopes)) : [];
+  const order = isTopN ? orderBy.map(({ expr }) => meaningOf(expr, arm, scopes).column) : [];
   const firstOther = order.findIndex((column) => !isOwn(column));
 
   return {

@@ -5,8 +5,8 @@
  */
 import type { Expr, SelectFrom } from "sqlite3-parser";
 import { ALWAYS, mapTests, type Predicate, respectsEquality } from "./predicate.ts";
-import { type Arm, type Column, columnOf, distinctRefs, type Query, type Scopes } from "./scope.ts";
-import { isAggregate, ownNodesOf, unwrap } from "./syntax-tree.ts";
+import { type Arm, columnOf, distinctRefs, meaningOf, type Query, type Scopes } from "./scope.ts";
+import { isAggregate, ownNodesOf } from "./syntax-tree.ts";
 
 /** `demand` tests the query's columns, by position. The result can join the arm's `WHERE`. */
 export function pushIntoArm(demand: Predicate, query: Query, arm: Arm, scopes: Scopes): Predicate {
@@ -18,7 +18,7 @@ export function pushIntoArm(demand: Predicate, query: Query, arm: Arm, scopes: S
 
   // Where rows affect one another, only whole groups and partitions may be dropped.
   const keySets = partitionsOf(node).map((terms) => terms.map((term) => columnOf(scopes, term)));
-  if (node.groupBy) keySets.push(node.groupBy.map((term) => termColumn(term, arm, scopes)));
+  if (node.groupBy) keySets.push(node.groupBy.map((term) => meaningOf(term, arm, scopes).column));
   const mergesEqualRows =
     keySets.length > 0 ||
     node.distinctness === "Distinct" ||
@@ -43,13 +43,6 @@ export function mayCollapse({ groupBy, having, columns, windowClause = [] }: Sel
   const parts = [...columns, ...windowClause].flatMap(ownNodesOf);
   const hasSubquery = parts.some(({ type }) => type === "Select" || type === "InTableExpr");
   return having !== undefined || hasSubquery || parts.some(isAggregate);
-}
-
-/** The plain column that a `GROUP BY` or `ORDER BY` term is, by name or by position. */
-export function termColumn(term: Expr, arm: Arm, scopes: Scopes): Column | undefined {
-  const bare = unwrap(term);
-  if (bare.type !== "NumericLiteral") return columnOf(scopes, bare);
-  return /^\d+$/.test(bare.value) ? arm.outputs[Number(bare.value) - 1]?.column : undefined;
 }
 
 /** The `PARTITION BY` terms of each window. A named window counts as having none. */

@@ -1,5 +1,6 @@
 import type { AstNode, Expr, OneSelect, Select } from "sqlite3-parser";
 import type { CatalogTable } from "../catalog/catalog.ts";
+import { foldName } from "../values/text.ts";
 import type { ColumnRef } from "./plan.ts";
 import { unwrap } from "./syntax-tree.ts";
 
@@ -79,6 +80,18 @@ export interface Scopes {
 /** The column that an expression is, if it is nothing more. */
 export function columnOf({ columns }: Pick<Scopes, "columns">, expr: Expr): Column | undefined {
   return columns.get(unwrap(expr));
+}
+
+/** What a `GROUP BY` or `ORDER BY` term stands for, also if it is an alias or a position. */
+export function meaningOf(term: Expr, arm: Arm, scopes: Scopes): Omit<Output, "name"> {
+  const bare = unwrap(term);
+  if (bare.type === "NumericLiteral" && /^\d+$/.test(bare.value)) {
+    return arm.outputs[Number(bare.value) - 1] ?? {};
+  }
+  const column = columnOf(scopes, bare);
+  if (column || bare.type !== "Id") return { column, expr: bare };
+  const name = foldName(bare.name);
+  return { expr: arm.outputs.find((output) => output.name === name)?.expr };
 }
 
 export function owns(source: Source, column: Column): boolean {
