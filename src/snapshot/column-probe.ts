@@ -52,7 +52,8 @@ export class ColumnProbe {
 
   #declare(table: CatalogTable): void {
     if (this.#declared.has(table.name)) return;
-    const columns = table.columns.map(({ name }) => quoteName(name)).join(", ");
+    // Types decide which subqueries SQLite flattens, and it refuses some joins once they are.
+    const columns = table.columns.map(({ name, type }) => `${quoteName(name)} ${type}`).join(", ");
     this.#connection.exec(`CREATE TABLE ${quoteName(table.name)} (${columns})`);
     const findPage = "SELECT rootpage FROM sqlite_schema WHERE name = ?";
     this.#tableAtPage.set(Number(readValue(this.#connection, findPage, [table.name])), table);

@@ -76,10 +76,10 @@ export function createTableSql(name: string, content: SnapshotContent): string {
     const quoted = quoteName(column.name);
     const live = content.live.columns.get(column.name);
     if (column.name === key) return `${quoted} INTEGER PRIMARY KEY`;
-    if (live && copied.has(column.name))
-      return `${quoted} ${live.affinity} COLLATE ${live.collation}`;
+    const definition = live ? `${quoted} ${live.affinity} COLLATE ${live.collation}` : quoted;
     // SQLite wants one stored column, and a copy of the row count alone needs one to fill.
-    return copied.size === 0 && index === 0 ? quoted : `${quoted} AS (NULL)`;
+    const stored = copied.size === 0 ? index === 0 : copied.has(column.name);
+    return stored ? definition : `${definition} AS (NULL)`;
   });
   return `CREATE TABLE ${qualified(name)} (${definitions.join(", ")})`;
 }
