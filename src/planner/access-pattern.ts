@@ -5,6 +5,7 @@
  *
  *     →   equal: team; range: at; grouped: kind
  */
+import { indexTermOf } from "./index-term.ts";
 import type { AccessPattern } from "./plan.ts";
 import { type Check, type Predicate, testsOf } from "./predicate.ts";
 import { mayCollapse } from "./push-into-query.ts";
@@ -45,10 +46,10 @@ export function accessPatternOf(
     );
   const equal = searched(isEquality);
 
-  const isDistinct = node.distinctness === "Distinct";
   const keys =
-    node.groupBy?.map((term) => termColumn(term, arm, scopes)) ??
-    (isDistinct ? arm.outputs.map(({ column }) => column) : []);
+    node.groupBy?.map((term) => meaningOf(term, arm, scopes)) ??
+    (node.distinctness === "Distinct" ? arm.outputs : []);
+  const grouped = keys.flatMap((key) => indexTermOf(key, source, scopes) ?? []);
 
   const { orderBy = [], limit, compounds } = query.node;
   const isTopN = limit && !compounds && keys.length === 0 && !mayCollapse(node);
@@ -62,7 +63,7 @@ export function accessPatternOf(
     ),
     joined: searched((check) => check.kind === "equal" && check.via === "joined"),
     correlated: searched((check) => check.kind === "equal" && check.via === "correlated"),
-    grouped: keys.every(isOwn) ? namesOf(keys) : [],
+    grouped: grouped.length === keys.length ? grouped : [],
     ordered: namesOf(order.slice(0, firstOther < 0 ? undefined : firstOther).filter(isOwn)),
   };
 }

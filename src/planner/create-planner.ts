@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Select } from "sqlite3-parser";
+import type { AstNode, Select } from "sqlite3-parser";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Limits } from "../config/limits.ts";
 import { invalidRequest } from "../errors.ts";
@@ -14,7 +14,7 @@ import type { Planner } from "./planner.ts";
 import { checkHabits } from "./postgres-habits.ts";
 import { pushFilters } from "./push-filters.ts";
 import { resolveScopes } from "./resolve-scopes.ts";
-import { nodesOf, textOf } from "./syntax-tree.ts";
+import { editedText, nodesOf, textOf } from "./syntax-tree.ts";
 
 const CACHE_BYTES = 16 * 1024 * 1024;
 
@@ -56,12 +56,17 @@ function planStatement(sql: string, catalog: Catalog, limits: Limits): Planned {
     statement: textOf(sql, root),
     offset: root.span.offset,
     clocked: constants.clocked,
+    probe: nodes.some(emptyBlob) ? editedText(sql, root, emptyBlob) : undefined,
     acceptsLimit: acceptsLimit(root),
     parameters: [...uses.keys()],
     tables: pushFilters(scopes, constants),
     suspects,
   };
   return { plan, uses };
+}
+
+function emptyBlob({ type }: AstNode): string | undefined {
+  return type === "BlobLiteral" ? "x''" : undefined;
 }
 
 function acceptsLimit({ limit, select, compounds }: Select): boolean {

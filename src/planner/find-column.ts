@@ -31,14 +31,17 @@ export function findColumn(
   qualifier: string | undefined,
   name: string,
 ): Finding {
+  const isMadeUp = mayBeMadeUp(name);
   for (let level = names; level; level = level.outer) {
-    const sources = level.sources.filter(
-      (source) => qualifier === undefined || source.qualifiers.includes(qualifier),
-    );
-    if (mayBeMadeUp(name) && sources.some((source) => !source.table)) return "other";
-    const [first, second] = sources.flatMap((source) => source.columnNamed.get(name) ?? []);
+    const sources =
+      qualifier === undefined
+        ? level.sources
+        : level.sources.filter((source) => source.qualifiers.includes(qualifier));
+    if (isMadeUp && sources.some((source) => !source.table)) return "other";
+    const [first, second] = sources.filter((source) => source.columnNamed.has(name));
+    const column = first?.columnNamed.get(name);
     // Two matches are either merged by USING, or ambiguous and refused by SQLite.
-    if (first) return second && !level.mergesLeft ? "other" : first;
+    if (column) return second && !level.mergesLeft ? "other" : column;
     if (ROWID_NAMES.has(name) && sources.some((source) => source.table)) return "rowid";
     const alias = qualifier === undefined && level.aliases?.get(name);
     if (alias) return alias.column ?? "other";

@@ -11,7 +11,7 @@ import { CLOCK_PARAMETER } from "./plan.ts";
 import {
   argumentsOf,
   type Call,
-  endOf,
+  editedText,
   isCall,
   nameOf,
   nodesOf,
@@ -46,17 +46,11 @@ export function pinClock(
 
   function render(root: AstNode): string {
     if (rewritten.size === 0) return textOf(sql, root);
-    const editOf = (node: AstNode) => (node !== root && aliased.get(node)) || rewritten.get(node);
-    const edited = nodesOf(root, (node) => !editOf(node))
-      .filter(editOf)
-      .sort((a, b) => a.span.offset - b.span.offset);
-    let text = "";
-    let position = root.span.offset;
-    for (const node of edited) {
-      text += `${sql.slice(position, node.span.offset)} ${editOf(node)} `;
-      position = endOf(node);
-    }
-    return text + sql.slice(position, endOf(root));
+    return editedText(
+      sql,
+      root,
+      (node) => (node !== root && aliased.get(node)) || rewritten.get(node),
+    );
   }
 
   function pinCall(call: Call): void {

@@ -45,6 +45,13 @@ export type Filter = Condition<Constant, DeferredTerm>;
 
 export const EVERY_ROW = { kind: "and", terms: [] } as const;
 
+/** A column, or a deterministic expression over one table's columns, as an index can hold it. */
+export interface IndexTerm {
+  /** Its columns are quoted and unqualified. */
+  readonly sql: string;
+  readonly columns: readonly string[];
+}
+
 /** How one reference to a table is searched and grouped. Advice for indexes: it may be incomplete. */
 export interface AccessPattern {
   /** Columns compared with constants by `=` or `IN`. */
@@ -55,8 +62,8 @@ export interface AccessPattern {
   readonly joined: readonly string[];
   /** Columns equated with a column of an enclosing query, and so searched once per outer row. */
   readonly correlated: readonly string[];
-  /** The `GROUP BY` or `DISTINCT` terms, in order, if all are plain columns of this table. */
-  readonly grouped: readonly string[];
+  /** The `GROUP BY` or `DISTINCT` terms, in order, if an index on this table could hold them all. */
+  readonly grouped: readonly IndexTerm[];
   /** The leading plain `ORDER BY` columns of an ungrouped `SELECT` that has a `LIMIT`. */
   readonly ordered: readonly string[];
 }
@@ -94,6 +101,11 @@ export interface Plan {
   readonly offset: number;
   /** What runs instead, if it reads the clock: the same with {@link CLOCK_PARAMETER} for "now". */
   readonly clocked?: string | undefined;
+  /**
+   * What to `EXPLAIN` instead, if it has blob literals: the same with empty ones. `EXPLAIN` prints
+   * a blob as text, and the driver aborts on invalid UTF-8.
+   */
+  readonly probe?: string | undefined;
   /** Whether a `LIMIT` clause may be appended. */
   readonly acceptsLimit: boolean;
   /** The names of the caller's parameters, without colons. */

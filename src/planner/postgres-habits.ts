@@ -6,13 +6,16 @@
  */
 import type { AstNode, Expr } from "sqlite3-parser";
 import type { Constants } from "./constants.ts";
-import type { SuspectUse } from "./plan.ts";
+import type { Constant, SuspectUse } from "./plan.ts";
 import { COMPARISONS } from "./read-predicate.ts";
 import { locatedHint, refusalAt } from "./refusal.ts";
 import { columnOf, type Scopes } from "./scope.ts";
 import { argumentsOf, isAggregate, isCall, nameOf, unwrap } from "./syntax-tree.ts";
 
 const TIME_TYPE = /^(date|datetime|time|timetz|timestamp|timestamptz|interval)\b/i;
+
+/** How many computed values are examined for one column. A habit shows long before that. */
+const MAX_OPERANDS = 64;
 
 const CAST_HINT =
   "SQLite has no date or time types, and this CAST would keep only the leading number. Write date(x), datetime(x) or time(x).";
@@ -39,13 +42,16 @@ export function checkHabits(
   scopes: Scopes,
   constants: Constants,
 ): SuspectUse[] {
-  const suspects = new Map<string, SuspectUse>();
+  const suspects: SuspectUse[] = [];
+  const operandsSeen = new Map<string, Set<Constant | undefined>>();
 
   function suspect(expr: Expr, use: Omit<SuspectUse, "table" | "column">): void {
     for (const origin of originsOf(expr)) {
-      const key = JSON.stringify([origin, use.kinds, use.when?.operand]);
-      if (suspects.has(key)) continue;
-      suspects.set(key, { ...origin, ...use, hint: locatedHint(expr, use.hint) });
+      const key = `${origin.table}\0${origin.column}\0${use.kinds}`;
+      const seen = operandsSeen.get(key) ?? new Set();
+      if (seen.has(use.when?.operand) || (use.when && seen.size >= MAX_OPERANDS)) continue;
+      operandsSeen.set(key, seen.add(use.when?.operand));
+      suspects.push({ ...origin, ...use, hint: locatedHint(expr, use.hint) });
     }
   }
 
@@ -83,7 +89,7 @@ export function checkHabits(
     }
     for (const [subject, values] of comparisonsOf(node)) compared(subject, values);
   }
-  return [...suspects.values()];
+  return suspects;
 }
 
 /** Each expression that a node compares, with what it is compared with. */

@@ -237,7 +237,7 @@ export function resolveScopes(sql: string, root: Select, catalog: Catalog): Scop
     if (node.type === "Id" && /^(true|false)$/i.test(textOf(sql, node))) booleans.add(node);
     else throw columnRefusal(sql, node, place.names, [...tables]);
   }
-  return { queries: [...queryOf.values()].reverse(), queryOf, columns, booleans, listed };
+  return { sql, queries: [...queryOf.values()].reverse(), queryOf, columns, booleans, listed };
 }
 
 const NO_ROWID =

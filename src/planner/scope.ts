@@ -66,6 +66,8 @@ export interface Query {
 
 /** What every name in a statement refers to. */
 export interface Scopes {
+  /** The text that the nodes' spans point into. */
+  readonly sql: string;
   /** Each query comes before those that it reads. */
   readonly queries: readonly Query[];
   readonly queryOf: ReadonlyMap<Select, Query>;

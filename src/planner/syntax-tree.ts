@@ -74,3 +74,22 @@ export function endOf({ span }: { readonly span: Span }): number {
 export function textOf(sql: string, node: { readonly span: Span }): string {
   return sql.slice(node.span.offset, endOf(node));
 }
+
+/** The text of `root`, with other text in place of each outermost node for which `editOf` has some. */
+export function editedText(
+  sql: string,
+  root: AstNode,
+  editOf: (node: AstNode) => string | undefined,
+): string {
+  const edited = nodesOf(root, (node) => editOf(node) === undefined)
+    .filter((node) => editOf(node) !== undefined)
+    .sort((a, b) => a.span.offset - b.span.offset);
+  let text = "";
+  let position = root.span.offset;
+  for (const node of edited) {
+    // The spaces keep an edit from running into the token beside it.
+    text += `${sql.slice(position, node.span.offset)} ${editOf(node)} `;
+    position = endOf(node);
+  }
+  return text + sql.slice(position, endOf(root));
+}

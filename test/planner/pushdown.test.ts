@@ -144,15 +144,31 @@ test("a plan says how each reference is searched", () => {
       .accesses.map((access) =>
         Object.fromEntries(Object.entries(access).filter(([, list]) => list.length > 0)),
       );
+  const term = (sql, ...columns) => ({ sql, columns });
   const cases = [
     [
-      "SELECT c, count(*) FROM t WHERE a IN (1, 2) AND b > 3 GROUP BY 1",
-      { equal: ["a"], range: ["b"], grouped: ["c"] },
+      "SELECT DATE(x.A,'unixepoch') AS day, (b/60) FROM t AS x GROUP BY day, 2",
+      { grouped: [term(`date ( "a" , 'unixepoch' )`, "a"), term('"b" / 60', "b")] },
     ],
-    ["SELECT DISTINCT b, a FROM t WHERE c = 1 OR c = 2", { equal: ["c"], grouped: ["b", "a"] }],
+    ...["date(a, 'localtime')", "date()", "a + :p", "floor(a)", "a COLLATE NOCASE", "1 + 1"].map(
+      (key) => [`SELECT 1 FROM t GROUP BY b, ${key}`, {}],
+    ),
+    [
+      "SELECT c, count(*) FROM t WHERE a IN (1, 2) AND b > 3 GROUP BY 1",
+      { equal: ["a"], range: ["b"], grouped: [term('"c"', "c")] },
+    ],
+    [
+      "SELECT DISTINCT b, a FROM t WHERE c = 1 OR c = 2",
+      { equal: ["c"], grouped: [term('"b"', "b"), term('"a"', "a")] },
+    ],
     ["SELECT b AS x FROM t ORDER BY x DESC, a, c + 1 LIMIT 5", { ordered: ["b", "a"] }],
     ["SELECT d FROM (SELECT c AS x FROM t) JOIN u ON x = d GROUP BY d", { joined: ["c"] }],
     ["SELECT (SELECT max(b) FROM t WHERE c = d) FROM u", { correlated: ["c"] }],
   ];
   for (const [sql, expected] of cases) assert.deepEqual(accessesOf(sql, "t"), [expected], sql);
+});
+
+test("a statement with blob literals has a twin without their bytes", () => {
+  assert.equal(plan("SELECT 'ff'").probe, undefined);
+  assert.equal(plan("SELECT 1 FROM t WHERE a=x'ff'").probe, "SELECT 1 FROM t WHERE a= x'' ");
 });
