@@ -63,10 +63,11 @@ const CASES = {
     request: { dimensions: ["written_at:month"], measures: ["revenue"] },
     sql: "SELECT strftime('%Y-%m-01', written), sum(micros) / 1e6 FROM orders GROUP BY 1 ORDER BY 1",
   },
+  // Date text may have offsets, so SQL that is right for the same data has to parse it too.
   "filter by date text": {
     request: { measures: ["revenue"], filters: [filter("written_at", "gte", "2025-07-01")] },
-    sql: "SELECT sum(micros) / 1e6 FROM orders WHERE written >= :since",
-    parameters: { since: "2025-07-01" },
+    sql: "SELECT sum(micros) / 1e6 FROM orders WHERE unixepoch(written) >= :since",
+    parameters: { since: BigInt(JULY) },
   },
   "group by month in a zone": {
     request: { dimensions: ["placed_at:month"], measures: ["revenue"], timezone: "Europe/Berlin" },

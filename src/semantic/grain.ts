@@ -14,17 +14,20 @@ const OFFSET_SPAN = 200_000n;
 /** Whole hours that make any time since the year 0 positive, so that `%` rounds down. */
 const HOURS_BIAS = 3600 * 20_000_000;
 
-/** The first day of each period, as `YYYY-MM-DD`, from the arguments that give a local time. */
+/**
+ * The first day of each period, as `YYYY-MM-DD`, from the arguments that give a local time. `date`
+ * takes half the time that `strftime` does.
+ */
 const FIRST_DAY: Record<Exclude<Grain, "hour">, (local: string) => string> = {
   day: (local) => `date(${local})`,
   week: (local) => `date(${local}, '-6 days', 'weekday 1')`,
-  month: (local) => `strftime('%Y-%m-01', ${local})`,
+  month: (local) => `date(${local}, 'start of month')`,
   quarter: (local) => {
-    const firstMonth = "substr('01040710', (substr(m, 6) - 1) / 3 * 2 + 1, 2)";
-    const month = `strftime('%Y-%m', ${local})`;
+    const firstMonth = "substr('01040710', (substr(m, 6, 2) - 1) / 3 * 2 + 1, 2)";
+    const month = `date(${local}, 'start of month')`;
     return withValue("m", month, `substr(m, 1, 5) || ${firstMonth} || '-01'`);
   },
-  year: (local) => `strftime('%Y-01-01', ${local})`,
+  year: (local) => `date(${local}, 'start of year')`,
 };
 
 /** SQL for the period that a timestamp falls in: its first day, or a key for {@link formatHour}. */
