@@ -1,6 +1,7 @@
 /**
  * Times semantic requests against the SQL that an administrator would write for the same answer.
  * Both go through `callTool`, in turns, so that drift in the machine's speed affects them alike.
+ * Each request is repeated, so both sides find their statement already compiled.
  *
  *     node --import tsx bench/semantic.ts [ROWS…]
  */
@@ -11,7 +12,7 @@ import { deploy, typed } from "../test/support/deployment.ts";
 
 const TARGET = 1.1;
 const SECONDS_PER_CASE = 2;
-const LEAST_ROUNDS = 5;
+const LEAST_ROUNDS = 11;
 const CUSTOMERS = 50;
 const YEAR_START = Date.UTC(2025, 0) / 1000;
 const JULY = Date.UTC(2025, 6) / 1000;

@@ -114,6 +114,11 @@ function resolveTest(filter: FieldFilter, context: TestContext, at: Path): Field
   return { field, op, operands, unsatisfiable, zone: context.zone, filter };
 }
 
+/** Whether a test's meaning moves with the time of the call. */
+export function readsClock({ field, filter: { values = [] } }: FieldTest): boolean {
+  return field.type === "timestamp" && values.some((text) => parseRelative(text, 0n) !== undefined);
+}
+
 function checkCount(op: FilterOperator, count: number, at: Path): void {
   if (op === "is_null" || op === "not_null") {
     if (count > 0) throw new Misfit(at, `${op} takes no values.`);

@@ -17,8 +17,10 @@ import {
   type ScopedQuestion,
 } from "./documents.ts";
 import { fencePlan } from "./fence.ts";
+import { readsClock } from "./field-test.ts";
 import { findNamed } from "./find-named.ts";
 import { inDocument, inRequest } from "./misfit.ts";
+import { type Compiled, createQueryCache } from "./query-cache.ts";
 import { resolveQuestion, withFilters } from "./question.ts";
 import { resolveReport, usableReports } from "./report.ts";
 import type { ReportRequest, SemanticRequest } from "./request.ts";
@@ -78,20 +80,20 @@ export function createReporting(parts: ReportingParts): Reporting {
     resolveReport(name, report, { datasets, mostRows: limits.result_rows, now: clock.now() }),
   );
 
+  const cached = createQueryCache();
+
   function views(authority: Authority, capability: Capability): Map<string, DatasetView> {
     const scope = holds(authority, capability, clock.now()) && authority.grant?.scope;
     return scope ? viewsOf(datasets, scope) : new Map();
   }
 
   function scopeRequest(request: SemanticRequest, authority: Authority): ScopedQuestion {
-    requireCapability(authority, "query", clock.now());
     const view = findNamed(views(authority, "query"), request.dataset, "dataset", ["dataset"]);
     const question = resolveQuestion(request, { fields: view.fields, now: clock.now() });
     return { view, question, limit: request.limit ?? limits.default_result_rows };
   }
 
   function scopeReport(request: ReportRequest, authority: Authority): ScopedQuestion {
-    requireCapability(authority, "query", clock.now());
     const usable = usableReports(reports, views(authority, "query"));
     const { report, view } = findNamed(usable, request.report, "report", ["report"]);
     const context = { fields: view.fields, now: clock.now() };
@@ -113,11 +115,11 @@ export function createReporting(parts: ReportingParts): Reporting {
     }
   }
 
-  function compile(scoped: ScopedQuestion, { principal }: Authority): Query<ReportingResult> {
+  function compile(scoped: ScopedQuestion, { principal }: Authority): Compiled {
     const { view, question, limit, report } = scoped;
     const policy = policyOf(view, principal, clock.now());
     const statement = compileStatement(view.dataset, question, policy);
-    return {
+    const query: Query<ReportingResult> = {
       mode: report === undefined ? "semantic" : "prepared",
       plan: planOf(statement),
       parameters: statement.parameters,
@@ -126,18 +128,31 @@ export function createReporting(parts: ReportingParts): Reporting {
       present: (result, queryId) => resultDocument(scoped, result, queryId),
       reword,
     };
+    return { query, readsClock: [...question.tests, ...policy].some(readsClock) };
   }
 
+  function queryFor<Request extends object>(
+    scope: (request: Request, authority: Authority) => ScopedQuestion,
+  ) {
+    return (request: Request, authority: Authority) => {
+      requireCapability(authority, "query", clock.now());
+      return cached(request, authority, () =>
+        inRequest(() => compile(scope(request, authority), authority)),
+      );
+    };
+  }
+
+  const semanticQuery = queryFor(scopeRequest);
   return {
     mostRows: limits.result_rows,
-    semanticQuery: (request, authority) =>
-      inRequest(() => compile(scopeRequest(request, authority), authority)),
-    preparedQuery: (request, authority) =>
-      inRequest(() => compile(scopeReport(request, authority), authority)),
+    semanticQuery,
+    preparedQuery: queryFor(scopeReport),
     explain(request, authority) {
-      const scoped = inRequest(() => scopeRequest(request, authority));
-      compile(scoped, authority);
-      return explanationDocument(scoped, limits);
+      semanticQuery(request, authority);
+      return explanationDocument(
+        inRequest(() => scopeRequest(request, authority)),
+        limits,
+      );
     },
     definesReport: (name) => reports.some((report) => report.name === name),
     offersReport: (name, authority) => usableReports(reports, views(authority, "query")).has(name),

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { NS_PER_SECOND, systemClock } from "../../src/clock.ts";
 import { deploy, refused, writeSqlite } from "../support/deployment.ts";
 import { addCaller, fieldNames, filter, scopeOf } from "./callers.ts";
 import { ORDERS, SHOP } from "./shop.ts";
@@ -202,6 +203,21 @@ test("semantic and prepared requests", async (t) => {
       assert.equal((await caller.call("data__explain_query", request)).columns[0].type, "text");
     },
   );
+});
+
+test("a repeated request follows the clock, in its relative times and its grant's expiry", async () => {
+  const DAY = 86_400n * NS_PER_SECOND;
+  let now = BigInt(Date.UTC(2026, 1, 20) / 1000) * NS_PER_SECOND;
+  const clock = { ...systemClock, now: () => now };
+  await using deployment = await deploy({ ...SHOP, options: { clock } });
+  const caller = await addCaller(deployment, scopeOf(dataset, ["count", "placed_at"]));
+  const all = { dataset, measures: ["count"] };
+  const recent = { ...all, filters: [filter("placed_at", "gte", "now-1w")] };
+  assert.deepEqual([await caller.rows(all), await caller.rows(recent)], [[[6n]], [[2n]]]);
+  now += 10n * DAY;
+  assert.deepEqual(await caller.rows(recent), [[1n]]);
+  now += 400n * DAY;
+  await refused(caller.query(all), "access_denied", /expired/);
 });
 
 test("limits on callers' SQL do not limit datasets", async () => {

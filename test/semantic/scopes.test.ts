@@ -210,7 +210,8 @@ test("limits tell nothing about rows outside a row policy", async (t) => {
     `WITH RECURSIVE n (i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < 199)
      INSERT INTO buyers SELECT i, 'hidden@example.com', 's', 'x' FROM n;
      INSERT INTO sales SELECT id, id, 'green', 'hidden', 1, 0 FROM buyers WHERE id >= 100;
-     UPDATE sales SET memo = hex(zeroblob(70000)) WHERE id = 100;`,
+     UPDATE sales SET memo = hex(zeroblob(70000)) WHERE id = 100;
+     INSERT INTO areas VALUES ('w', hex(zeroblob(70000)));`,
   );
   const caller = await addCaller(deployment, scopeOf(dataset, []));
   const guesses = [
