@@ -10,6 +10,7 @@ import {
   type NativeIndex,
   type RelationKind,
 } from "./column-catalog.ts";
+import { hasRevealingIndex } from "./revealing-index.ts";
 import { textLiteral } from "./text-literal.ts";
 import { type MappedColumn, typeMapping } from "./type-mapping.ts";
 
@@ -21,6 +22,8 @@ export interface LiveRelation {
   readonly version: string;
   /** Whether the role may read it as a whole, which locks and system columns need. */
   readonly whollyReadable: boolean;
+  /** Whether an index scan could order its rows by something that is not published. */
+  readonly hasRevealingIndex: boolean;
   /** The readable columns, by their published names. */
   readonly columns: ReadonlyMap<string, MappedColumn>;
   readonly live: LiveTable;
@@ -38,6 +41,7 @@ interface Description {
   readonly kind: RelationKind;
   readonly version: string;
   readonly whollyReadable: boolean;
+  readonly hasRevealingIndex: boolean;
   readonly stored: boolean;
   readonly hasHeirs: boolean;
   readonly columns: readonly NativeColumn[];
@@ -57,12 +61,18 @@ const MEMBERS = `pg_class m WHERE m.oid = ANY (
 /**
  * Changes with any catalog row behind a {@link Description}, since a new row has a new `xmin`, and
  * with the role's privileges. `TRUNCATE`, a rewrite and `REFRESH` all change `pg_class` too.
+ * A view may rest on any other, and on any table's indexes.
  */
 const VERSION = `md5(concat_ws(' ',
   has_schema_privilege(n.oid, 'USAGE'),
   has_table_privilege(c.oid, 'SELECT'),
-  ARRAY(SELECT (m.oid, m.xmin) FROM ${MEMBERS} ORDER BY m.oid),
-  ARRAY(SELECT (indexrelid, xmin) FROM pg_index WHERE indrelid = c.oid),
+  ARRAY(
+    SELECT (m.oid, m.xmin, ARRAY(SELECT xmin FROM pg_index WHERE indrelid = m.oid))
+    FROM ${MEMBERS} ORDER BY m.oid
+  ),
+  CASE c.relkind WHEN 'v' THEN ARRAY(
+    SELECT xmin FROM pg_index UNION ALL SELECT xmin FROM pg_rewrite UNION ALL SELECT xmin FROM pg_inherits
+  ) END,
   ARRAY(
     SELECT (
       a.xmin,
@@ -112,6 +122,7 @@ export function descriptionQuery(table: CatalogTable): string {
       'whollyReadable', has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT'),
       'stored', NOT c.relrowsecurity
         AND (SELECT bool_and(m.relkind IN ('r', 'p', 'm') AND m.relpersistence = 'p') FROM ${MEMBERS}),
+      'hasRevealingIndex', ${hasRevealingIndex(table)},
       'hasHeirs', ${HAS_HEIRS},
       'columns', ${COLUMNS_JSON},
       'indexes', ${INDEXES_JSON})
@@ -122,7 +133,6 @@ export function descriptionQuery(table: CatalogTable): string {
 /** Joins the answer of {@link descriptionQuery} with what the catalog publishes. */
 export function liveRelation(table: CatalogTable, json: string): LiveRelation {
   const description: Description = JSON.parse(json);
-  const { kind, version, whollyReadable } = description;
   const natives = new Map(description.columns.map((native) => [native.name, native]));
   const columns = new Map<string, MappedColumn>();
   for (const { name, sourceName, type } of table.columns) {
@@ -133,7 +143,7 @@ export function liveRelation(table: CatalogTable, json: string): LiveRelation {
     columns.set(name, { sql: quoteName(sourceName), native, mapping, indexed });
   }
   const sql = `${quoteName(table.sourceSchema ?? "public")}.${quoteName(table.sourceName)}`;
-  return { sql, kind, version, whollyReadable, columns, live: liveTable(description, columns) };
+  return { ...description, sql, columns, live: liveTable(description, columns) };
 }
 
 function liveTable(description: Description, mapped: LiveRelation["columns"]): LiveTable {

@@ -4,6 +4,7 @@ import { keepsEveryRow, type RowFilter } from "../../src/snapshot/row-filter.ts"
 import { RowWriter } from "../../src/snapshot/row-writer.ts";
 import { tooManyRows } from "../../src/snapshot/source-limits.ts";
 import type { CopyRequest, CopyUsage, SourceRead } from "../../src/snapshot/source-reader.ts";
+import { ByteBatch } from "./byte-batch.ts";
 import { CopyDecoder } from "./copy-decoder.ts";
 import { pushableFilter, whereClause } from "./pushdown/where-clause.ts";
 import type { ReadTransaction } from "./read-transaction.ts";
@@ -46,7 +47,7 @@ export function sourceRead(
 
   async function copy(request: CopyRequest): Promise<CopyUsage> {
     const { table, filter, budget, pause } = request;
-    const { sql, columns, estimatedRows } = relationOf(table);
+    const { sql, columns, estimatedRows, hasRevealingIndex } = relationOf(table);
     const copied = request.columns.map((name) => {
       const column = columns.get(name);
       if (!column) throw new RangeError("not a live column");
@@ -59,11 +60,15 @@ export function sourceRead(
     }
     const selected = copied.map(({ sql: name, mapping }) => mapping.select(name)).join(", ");
     const query = `SELECT ${selected} FROM ${sql} WHERE ${whereClause(filter, { columns, traits })}`;
-    const writer = new RowWriter(request);
+    const batch = new ByteBatch();
+    const classes = copied.map(({ mapping }) => mapping.storage);
+    const writer = new RowWriter(request, batch.inserter(request, classes));
     const formats = copied.map(({ mapping }) => mapping.format);
+    // A bitmap scan uses the same indexes, but returns rows in the table's order.
+    const scans = `SET LOCAL enable_indexscan TO ${hasRevealingIndex ? "off" : "DEFAULT"};`;
     await session.copy(
-      `${COPY_SETTINGS} COPY (${query}) TO STDOUT (FORMAT binary)`,
-      new CopyDecoder(formats, writer, budget.cellBytes),
+      `${COPY_SETTINGS} ${scans} COPY (${query}) TO STDOUT (FORMAT binary)`,
+      new CopyDecoder(formats, writer, batch, budget.cellBytes),
       pause,
     );
     return writer.finish();

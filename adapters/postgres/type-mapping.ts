@@ -1,7 +1,7 @@
 import type { StorageClass } from "../../src/catalog/catalog.ts";
 import type { NativeKind } from "../../src/planner/plan.ts";
-import type { WireFormat } from "./cell-decoders.ts";
 import type { NativeColumn } from "./column-catalog.ts";
+import type { WireFormat } from "./copy-decoder.ts";
 
 /** How the values of one PostgreSQL type appear in a snapshot. */
 export interface TypeMapping {

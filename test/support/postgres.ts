@@ -55,8 +55,8 @@ export function serverFolder(files = {}) {
 
 /**
  * Starts a throwaway cluster from the machine's binaries, with the superuser `postgres`. Options:
- * `settings` for postgresql.conf; `files`, which a setting names as `../NAME`; `standbyOf`, the URL
- * of a primary to follow. Call `stop()`, or use it with `await using`.
+ * `settings` for postgresql.conf; `files`, such as a `pg_hba.conf` or what a setting names as
+ * `../NAME`; `standbyOf`, the URL of a primary to follow. Call `stop()`, or use `await using`.
  */
 export async function startCluster({ settings = {}, files = {}, standbyOf = undefined } = {}) {
   const folder = serverFolder(files);
@@ -77,6 +77,7 @@ export async function startCluster({ settings = {}, files = {}, standbyOf = unde
     listen_addresses: "127.0.0.1",
     unix_socket_directories: folder.path,
     fsync: "off",
+    ...(files["pg_hba.conf"] && { hba_file: join(folder.path, "pg_hba.conf") }),
     ...settings,
   };
   try {

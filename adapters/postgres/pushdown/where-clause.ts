@@ -7,7 +7,7 @@ import {
   testedColumns,
 } from "../../../src/snapshot/row-filter.ts";
 import type { SqlValue } from "../../../src/values/typed-value.ts";
-import type { WireFormat } from "../cell-decoders.ts";
+import type { WireFormat } from "../copy-decoder.ts";
 import type { MappedColumn } from "../type-mapping.ts";
 import { calendarTests, ordinaryYears } from "./calendar-tests.ts";
 import { allOf, anyOf, type ColumnTests, FALSE, holds, inList, TRUE } from "./column-tests.ts";
