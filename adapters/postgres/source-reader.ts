@@ -10,7 +10,7 @@ import { STAMP_QUERY, stampOf } from "./stamp.ts";
 const MOST_ATTEMPTS = 3;
 
 /** How long a query waits for its locks before idle work is made to give up its own. */
-const YIELD_LOCKS_AFTER_MS = 100;
+const YIELD_LOCKS_AFTER_MS = 1500;
 
 /** Reads snapshots from a PostgreSQL database. It connects when first used, and again as needed. */
 export function postgresSourceReader(url: string): SourceReader {
