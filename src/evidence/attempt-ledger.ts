@@ -26,7 +26,8 @@ const ON_ADMISSION = overwriting(OPEN_KEY, ADMISSION_COLUMNS);
 // A checkpoint can be written after the admission that followed it, and must not undo that.
 const ON_CHECKPOINT = `
   ${overwriting(OPEN_KEY, ["mode", "template", "approval_id", "capacity_outcome", "capacity_admitted_at"])},
-  deadline_at = CASE WHEN stored.query_id IS NULL THEN excluded.deadline_at ELSE stored.deadline_at END`;
+  deadline_at = CASE WHEN excluded.query_id IS NULL AND stored.query_id IS NOT NULL
+    THEN stored.deadline_at ELSE excluded.deadline_at END`;
 
 const RECOVERY_ROWS = 200;
 

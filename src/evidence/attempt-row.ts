@@ -80,9 +80,11 @@ export function finishedRecord(instance: Instance, attempt: Attempt): AttemptRec
 
 function endingOf({ failure, responseState, deliveryState }: Attempt): StateRow {
   const category = failure && CATEGORY_OF_REASON[failure.reason];
+  // Whatever withholds a response, such as a refused approval, comes after the computation.
+  const computed = category === "response_blocked" || responseState === "response_blocked";
   const [stage, limit] = failure?.detail?.split("/") ?? [];
   return {
-    outcome: category === undefined || category === "response_blocked" ? "completed" : category,
+    outcome: category === undefined || computed ? "completed" : category,
     reason: failure?.reason ?? null,
     failure_stage: stage ?? failure?.stage ?? null,
     failure_reason: limit ?? failure?.reason ?? null,

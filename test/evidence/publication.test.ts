@@ -6,7 +6,7 @@ import { systemClock } from "../../src/clock.ts";
 import { EVIDENCE_PUBLICATION } from "../../src/evidence/publication.ts";
 import { deploy, refused, typed } from "../support/deployment.ts";
 import { everythingIn, OPERATOR, stateTest } from "../support/state.ts";
-import { addressOf, DAY, HOUR, manualClock } from "./harness.ts";
+import { addressOf, DAY, HOUR, manualClock, SECOND } from "./harness.ts";
 
 const MARKER = "marker_7f3a91";
 const PAGE = readFileSync(new URL("../../docs/evidence.md", import.meta.url), "utf8");
@@ -299,6 +299,29 @@ test("a report that waits for approval is in progress, and then one attempt with
       WHERE granularity = 'day' AND dimension = 'template' AND mode = 'prepared'`),
     [["totals", 1n]],
   );
+});
+
+test("a response that waits for approval stays in progress, and is completed even if refused", async () => {
+  let skipped = 0n;
+  const clock = { ...systemClock, now: () => systemClock.now() + skipped };
+  const when = 'response.columns.exists(c, c.name == "salary")';
+  const policies = [{ name: "ask", stage: "response", when, action: "approve" }];
+  await using site = await deploy({ config: { policies, slots: 2 }, options: { clock } });
+  const { access, governor } = site.services;
+  const login = await access.logins.open({ email: site.email, password: site.password });
+  const authority = await access.authenticate(login.token);
+  const call = refused(site.query("SELECT 1 AS salary"), "approval_denied");
+  const recorded = () =>
+    site.rows(`SELECT outcome, reason, response_state
+      FROM data_query_executions WHERE approval_id IS NOT NULL`);
+  while ((await recorded()).length === 0) await sleep(10);
+  skipped = 20n * SECOND;
+  assert.deepEqual(await recorded(), [["in_progress", null, null]]);
+
+  const [{ id }] = await governor.approvals.list(authority);
+  await governor.approvals.decide(authority, id, { decision: "deny" });
+  await call;
+  assert.deepEqual(await recorded(), [["completed", "approval_denied", "response_blocked"]]);
 });
 
 test("every integer has a unit, every join real columns, and every table a line in the manual", () => {
