@@ -119,6 +119,17 @@ export async function recover(session: StateSession, { tenant, clock }: Instance
   return rows.length === RECOVERY_ROWS;
 }
 
+/** Whether another instance has written within `spanNs`, and so may be gathering its next batch. */
+export async function othersAreWriting(session: StateSession, instance: Instance, spanNs: bigint) {
+  const { rows } = await session.run({
+    sql: `
+      SELECT 1 FROM weir.evidence_writers
+      WHERE tenant_id = ? AND store_instance_id <> ? AND written_at > ? LIMIT 1`,
+    args: [instance.tenant, instance.id, instance.clock.now() - spanNs],
+  });
+  return rows.length > 0;
+}
+
 /** Drops the entries that an earlier commit applied without acknowledging it, and marks the rest. */
 async function unapplied(session: StateSession, instance: Instance, batch: Entry[]) {
   const key = [instance.tenant, instance.openedAt, instance.id];

@@ -8,7 +8,8 @@ export type QueuedOperation = Exclude<WriteOperation, "begin">;
 /** Commits one batch. It is given the same entries again after it rejects. */
 export type WriteBatch = (operation: QueuedOperation, batch: Entry[]) => Promise<void>;
 
-const BATCH_DELAY_MS = 50;
+/** The pause after each write. A record that arrives outside one is written at once. */
+export const BATCH_DELAY_MS = 50;
 /** The SQLite store holds the event loop, and every other writer, while it writes a batch. */
 const BATCH_ENTRIES = 64;
 const MAX_ENTRIES = 20_000;
@@ -21,6 +22,7 @@ export class WriteQueue {
   readonly #log: Log;
   readonly #entries: (Entry & { readonly operation: QueuedOperation })[] = [];
   #sequence = 0n;
+  #pausedUntil = 0;
   #writing: Promise<void> | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #retry: AbortSignal | undefined;
@@ -71,8 +73,9 @@ export class WriteQueue {
     if (this.#stopped || this.#timer || this.#retry || this.#writing) return;
     if (this.#entries.length === 0) return;
     if (this.#failures === 0) {
-      const delay = this.#entries.length < BATCH_ENTRIES ? BATCH_DELAY_MS : 0;
-      this.#timer = setTimeout(this.#writeInBackground, delay);
+      const pause =
+        this.#entries.length < BATCH_ENTRIES ? this.#pausedUntil - performance.now() : 0;
+      this.#timer = setTimeout(this.#writeInBackground, Math.max(pause, 0));
       return;
     }
     // Unlike `setTimeout`, this keeps no runtime alive for the length of an outage.
@@ -92,6 +95,7 @@ export class WriteQueue {
     this.#retry = undefined;
     this.#writing ??= this.#commitOldest().finally(() => {
       this.#writing = undefined;
+      this.#pausedUntil = performance.now() + BATCH_DELAY_MS;
       this.#schedule();
     });
     return this.#writing;

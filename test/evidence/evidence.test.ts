@@ -143,6 +143,16 @@ stateTest("writes", async (store, t) => {
     assert.equal((await recorder.peek("executions"))[0].length, 20);
   });
 
+  await t.test("a read waits for the batch that another instance is gathering", async () => {
+    await using writer = start();
+    await using reader = start({ tenant: writer.tenant, peerWaitMs: 1500 });
+    writer.finish(writer.receive());
+    await until(() => writer.control.commits > 0);
+    writer.finish(writer.receive(), new WeirError("policy_denied"));
+    const outcomes = lines(await reader.read("executions"), "outcome");
+    assert.deepEqual(outcomes, ["completed", "policy_denied"]);
+  });
+
   await t.test("a failed write is counted, logged once and retried unasked", async () => {
     const outcomes = [];
     const metrics = { observeWrite: (...write) => outcomes.push(write[1]), observeWriterWait() {} };

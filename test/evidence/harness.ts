@@ -57,13 +57,18 @@ function withFaults(state) {
 const NO_METRICS = { observeWrite() {}, observeWriterWait() {} };
 
 /** One instance's recorder, driven by hand. Each has a tenant of its own unless told otherwise. */
-export function startRecorder(state, clock, { tenant = randomId(), metrics = NO_METRICS } = {}) {
+export function startRecorder(
+  state,
+  clock,
+  { tenant = randomId(), metrics = NO_METRICS, peerWaitMs = 0 } = {},
+) {
   const { control, store } = withFaults(state);
   const logs = [];
   const log = (event) => logs.push(event);
   const slots = new Slots([{}], clock);
   const limits = resolveLimits();
-  const evidence = createEvidence({ state: store, tenant, clock, log, limits, slots, metrics });
+  const parts = { state: store, tenant, clock, log, limits, slots, metrics, peerWaitMs };
+  const evidence = createEvidence(parts);
   const published = EVIDENCE_PUBLICATION.tables;
   const open = createStateTables({ state, tenant, published, refresh: async () => {} });
 
