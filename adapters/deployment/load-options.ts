@@ -1,5 +1,6 @@
 import type { WeirOptions } from "../../src/weir.ts";
 import { childEngine } from "../engine/child-engine.ts";
+import { portal } from "../portal/portal.ts";
 import { prometheusMetrics } from "../prometheus/metrics.ts";
 import { type LoadOptions, loadDeployment } from "./load-deployment.ts";
 import { openState } from "./open-state.ts";
@@ -22,5 +23,6 @@ export async function loadOptions(options: LoadOptions = {}): Promise<WeirOption
     signingKey,
     approvalWebhook,
     locate,
+    portal,
   };
 }

@@ -1,7 +1,7 @@
 import process from "node:process";
+import { clientConfiguration } from "../../clients/client-configuration.ts";
 import { initDeployment } from "../../deployment/init-deployment.ts";
 import { DEFAULT_HOST, DEFAULT_PORT } from "../../node/listening.ts";
-import { clientConfiguration } from "../client-configuration.ts";
 import { count, note, type OutputOptions, print } from "../output.ts";
 import { withProgress } from "../progress.ts";
 import { table } from "../table.ts";
