@@ -10,7 +10,8 @@ import {
 import { systemClock } from "../../src/clock.ts";
 import { SetupError } from "../../src/errors.ts";
 import { checkVersion, migrate } from "../../src/state/migrations.ts";
-import { stateUnavailable, translator } from "../../src/state/state-dialect.ts";
+import { translator } from "../../src/state/state-dialect.ts";
+import { StateFailure, type StateFault } from "../../src/state/state-failure.ts";
 import type {
   Statement,
   StatementResult,
@@ -29,6 +30,16 @@ const RETRY_PAUSE_MS = 2;
 /** The client prepares a statement for each call, and frees them only between turns of the loop. */
 const STATEMENTS_PER_TURN = 256;
 const MAX_VIEWS = 1024;
+
+const FAULTS: Readonly<Record<string, StateFault>> = {
+  SQLITE_BUSY: "locked",
+  SQLITE_FULL: "full",
+  SQLITE_READONLY: "read_only",
+  SQLITE_CORRUPT: "damaged",
+  SQLITE_NOTADB: "damaged",
+  SQLITE_IOERR: "io_error",
+  SQLITE_CANTOPEN: "io_error",
+};
 
 const translate = translator("sqlite");
 let statementsRun = 0;
@@ -109,14 +120,15 @@ class SqliteState implements StateStore {
     await this.#lock
       .acquire(signal)
       .finally(() => onLockWait?.(systemClock.elapsed() - waitFrom))
-      .catch(unavailable);
+      .catch(() => unavailable(new StateFailure("abandoned")));
     let transaction: Transaction | undefined;
     try {
       const start = () => begin(this.#writer, "ROLLBACK; BEGIN IMMEDIATE");
       transaction = await whenFree(start, signal, since).catch(unavailable);
       const session = sessionOf(transaction);
       const result = await work(session);
-      if (session.failed || signal?.aborted) unavailable();
+      if (session.failure) throw session.failure;
+      if (signal?.aborted) throw new StateFailure("abandoned");
       await this.#commit(transaction).catch(unavailable);
       return result;
     } finally {
@@ -147,7 +159,7 @@ class SqliteState implements StateStore {
   }
 
   async #commit(transaction: Transaction): Promise<void> {
-    if (!this.#isInPlace()) unavailable();
+    if (!this.#isInPlace()) throw new StateFailure("replaced");
     await transaction.executeMultiple("COMMIT");
   }
 }
@@ -176,12 +188,11 @@ function end(transaction: Transaction | undefined): void {
 }
 
 function sessionOf(transaction: Transaction) {
-  const session = {
-    failed: false,
-    run: (statement: Statement) =>
-      execute(transaction, statement).catch(() => {
-        session.failed = true;
-        return unavailable();
+  const session: StateSession & { failure?: StateFailure } = {
+    run: (statement) =>
+      execute(transaction, statement).catch((error) => {
+        session.failure ??= failureOf(error);
+        throw session.failure;
       }),
   };
   return session;
@@ -200,14 +211,15 @@ async function whenFree<T>(
   signal?: AbortSignal,
   since = performance.now(),
 ): Promise<T> {
+  if (signal?.aborted) throw new StateFailure("abandoned");
   for (;;) {
-    signal?.throwIfAborted();
     try {
       return await attempt();
     } catch (error) {
       if (!isBusy(error) || performance.now() - since > BUSY_PATIENCE_MS) throw error;
     }
     await sleep(RETRY_PAUSE_MS * (0.5 + Math.random()));
+    if (signal?.aborted) throw new StateFailure("locked");
   }
 }
 
@@ -215,6 +227,11 @@ function isBusy(error: unknown): boolean {
   return error instanceof LibsqlError && error.code === "SQLITE_BUSY";
 }
 
-function unavailable(): never {
-  throw stateUnavailable();
+function failureOf(error: unknown): StateFailure {
+  if (error instanceof StateFailure) return error;
+  return new StateFailure((error instanceof LibsqlError && FAULTS[error.code]) || "other");
+}
+
+function unavailable(error: unknown): never {
+  throw failureOf(error);
 }

@@ -1,6 +1,8 @@
 import type pg from "pg";
-import { stateUnavailable, translator } from "../../src/state/state-dialect.ts";
+import { translator } from "../../src/state/state-dialect.ts";
+import { StateFailure, type StateFault } from "../../src/state/state-failure.ts";
 import type { Statement, StatementResult } from "../../src/state/state-store.ts";
+import { errorCode } from "./connection-advice.ts";
 import { StateBatch } from "./state-batch.ts";
 
 /** A commit in flight is given a moment to be acknowledged, so that its outcome is seldom unknown. */
@@ -11,6 +13,18 @@ export interface Patience {
   readonly ms: number;
   readonly signal?: AbortSignal | undefined;
 }
+
+/** By SQLSTATE. A lost connection has a system's code, or none. */
+const FAULTS: readonly (readonly [RegExp, StateFault])[] = [
+  [/^(55P03|40P01)$/, "locked"],
+  [/^(57014|25P03)$/, "timeout"],
+  [/^53100$/, "full"],
+  [/^25006$/, "read_only"],
+  [/^(28|42501|53300|3D000)/, "refused"],
+  [/^(XX00[12]|42P01|3F000)$/, "damaged"],
+  [/^58/, "io_error"],
+  [/^(08|57P|E|$)/, "unreachable"],
+];
 
 const translate = translator("postgres");
 
@@ -32,16 +46,16 @@ export class StateConnection {
   #running = 0;
 
   static async borrow(pool: pg.Pool, patience: Patience): Promise<StateConnection> {
-    if (patience.signal?.aborted) throw stateUnavailable();
+    if (patience.signal?.aborted) throw new StateFailure("abandoned");
     const connecting = pool.connect();
     try {
       return new StateConnection(await within(connecting, patience));
-    } catch {
+    } catch (error) {
       connecting.then(
         (late) => late.release(),
         () => {},
       );
-      throw stateUnavailable();
+      throw failureOf(error);
     }
   }
 
@@ -53,12 +67,12 @@ export class StateConnection {
     this.#running++;
     try {
       const client = this.#client;
-      if (!client || patience.signal?.aborted) throw stateUnavailable();
+      if (!client || patience.signal?.aborted) throw new StateFailure("abandoned");
       const batch = new StateBatch(statements.map(translate), preparedBy.get(client));
       return await within(client.query(batch).results, patience);
-    } catch {
+    } catch (error) {
       this.#discard();
-      throw stateUnavailable();
+      throw failureOf(error);
     } finally {
       this.#running--;
     }
@@ -83,14 +97,22 @@ export class StateConnection {
   }
 }
 
+function failureOf(error: unknown): StateFailure {
+  if (error instanceof StateFailure) return error;
+  const code = errorCode(error);
+  return new StateFailure(FAULTS.find(([pattern]) => pattern.test(code))?.[1] ?? "other");
+}
+
 /** A hung server sends no error, so the client keeps its own time. */
 async function within<T>(pending: Promise<T>, { ms, signal }: Patience): Promise<T> {
   const timers: ReturnType<typeof setTimeout>[] = [];
   let onAbort = () => {};
   try {
     return await new Promise<T>((resolve, reject) => {
-      timers.push(setTimeout(reject, ms));
-      onAbort = () => timers.push(setTimeout(reject, ABORT_GRACE_MS));
+      const failAfter = (delay: number, fault: StateFault) =>
+        timers.push(setTimeout(() => reject(new StateFailure(fault)), delay));
+      failAfter(ms, "timeout");
+      onAbort = () => failAfter(ABORT_GRACE_MS, "abandoned");
       signal?.addEventListener("abort", onAbort);
       pending.then(resolve, reject);
     });

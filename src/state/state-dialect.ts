@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { WeirError } from "../errors.ts";
 import type { Dialect } from "./schema/dialect.ts";
+import { StateFailure } from "./state-failure.ts";
 import type { Statement, StateValue } from "./state-store.ts";
 
 const SPELLINGS: Record<Dialect, (sql: string) => string> = {
@@ -11,10 +11,9 @@ const SPELLINGS: Record<Dialect, (sql: string) => string> = {
   },
 };
 
-/** What every failure of a state store becomes. It keeps nothing of the driver's error. */
-export function stateUnavailable(): WeirError {
-  const hint = "The server cannot reach its state store, so nothing is released. Try again.";
-  return new WeirError("state_unavailable", { hint });
+/** The failure of a statement that no store was given. */
+export function stateUnavailable(): StateFailure {
+  return new StateFailure("other");
 }
 
 /**

@@ -30,7 +30,7 @@ export interface WriteOptions {
   readonly onLockWait?: ((ns: bigint) => void) | undefined;
 }
 
-/** Port: Weir's own durable store. Every failure rejects with `state_unavailable`. */
+/** Port: Weir's own durable store. Every failure rejects with a `StateFailure`. */
 export interface StateStore {
   readonly dialect: "sqlite" | "postgres";
   /** Reads committed rows. It never waits for a writer. */

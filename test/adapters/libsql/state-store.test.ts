@@ -68,7 +68,7 @@ test("a lock held by another program delays writes, and nothing else", async (t)
   await t.test("a lock that stays makes every waiting write unavailable", async () => {
     other.exec("BEGIN EXCLUSIVE");
     const writes = Array.from({ length: 10 }, () => state.write([INSERT]));
-    await Promise.all(writes.map((write) => assert.rejects(write, UNAVAILABLE)));
+    await Promise.all(writes.map((write) => assert.rejects(write, { fault: "locked" })));
     other.exec("COMMIT");
     await state.write([INSERT]);
     assert.deepEqual(await state.read(COUNT), [{ n: 3n }]);
@@ -97,7 +97,17 @@ test("nothing is committed to a file that has been deleted", async () => {
   await using store = sqliteStore();
   const state = await store.open();
   fs.rmSync(store.address.path);
-  await assert.rejects(state.write([CREATE]), UNAVAILABLE);
+  await assert.rejects(state.write([CREATE]), { fault: "replaced" });
+});
+
+test("a full disk and a read-only file are told apart", async () => {
+  await using store = sqliteStore();
+  const state = await store.open();
+  await state.write([{ sql: "PRAGMA max_page_count = 1" }]);
+  const large = { sql: "CREATE TABLE weir.t AS SELECT zeroblob(1000000)" };
+  await assert.rejects(state.write([large]), { ...UNAVAILABLE, fault: "full" });
+  const readOnly = { sql: "PRAGMA query_only = ON" };
+  await assert.rejects(state.write([readOnly, CREATE]), { fault: "read_only" });
 });
 
 test("after closing, the main file alone holds everything", async () => {

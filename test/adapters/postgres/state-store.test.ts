@@ -71,6 +71,15 @@ postgresTest("someone else's schema of the same name is refused", async (databas
   await assert.rejects(store.open(), { name: "SetupError", message: /did not make/ });
 });
 
+postgresTest("a failure says what kind it is", async ({ url }) => {
+  await using store = at(url);
+  const state = await store.open();
+  const change = { sql: "DELETE FROM weir.accounts" };
+  const readOnly = { sql: "SET TRANSACTION READ ONLY" };
+  await assert.rejects(state.write([readOnly, change]), { fault: "read_only" });
+  await assert.rejects(state.read({ sql: "SELECT 1 FROM weir.gone" }), { fault: "damaged" });
+});
+
 postgresTest("a server that goes silent is given up on, and used again later", async ({ url }) => {
   await using relay = await relayTo(url);
   await using store = at(relay.url);
@@ -91,7 +100,7 @@ serverTest("the store outlives a restart", ["initdb"], async () => {
     await session.run({ sql: "UPDATE weir.accounts SET disabled = 1" });
     await cluster.restart();
   });
-  await assert.rejects(interrupted, UNAVAILABLE);
+  await assert.rejects(interrupted, { ...UNAVAILABLE, fault: "unreachable" });
   assert.ok(await access.authenticate(token));
 });
 
