@@ -1,4 +1,5 @@
 import { NS_PER_SECOND } from "../clock.ts";
+import { placeholders } from "../state/insert-rows.ts";
 import type { Statement } from "../state/state-store.ts";
 import type { AccessParts } from "./access-parts.ts";
 import { digest } from "./secrets.ts";
@@ -14,8 +15,16 @@ const ALLOWANCES = {
   address: { burst: 50n, interval: 2n * NS_PER_SECOND },
 };
 
-/** For this long after a login, others' guesses cannot shut that account out of that address. */
+/** For this long after a login, others' guesses cannot shut that account out of that place. */
 const FAMILIAR_FOR = 30n * 86_400n * NS_PER_SECOND;
+
+/** Where a guess comes from. */
+export interface Origin {
+  /** The client's network address, where the transport knows it. */
+  readonly address?: string | undefined;
+  /** A random secret that a browser keeps. It tells apart clients that share a proxy's address. */
+  readonly device?: string | undefined;
+}
 
 export type Guess =
   | { readonly allowed: false; readonly retryAfterSeconds: number }
@@ -27,20 +36,28 @@ export type Guess =
  * count. The count is in the state store, shared by every instance, and the same for a name that
  * has no account.
  */
-export async function payForGuess(parts: AccessParts, name: string, address = ""): Promise<Guess> {
+export async function payForGuess(
+  parts: AccessParts,
+  name: string,
+  { address = "", device }: Origin,
+): Promise<Guess> {
   const { state, tenant, clock, signingKey } = parts;
   // Keyed, because people type passwords into the email field.
   const markOf = (...of: string[]) => digest(JSON.stringify([signingKey, ...of]));
   const network = networkOf(address);
-  const [pair, account, from, familiar] = await Promise.all([
+  const marks = await Promise.all([
     markOf("pair", name, network),
     markOf("account", name),
     markOf("address", network),
     markOf("familiar", name, network),
+    markOf("device pair", name, device ?? ""),
+    markOf("familiar device", name, device ?? ""),
   ]);
+  const [pair, account, from, familiar, devicePair, familiarDevice] = marks;
   const select = {
-    sql: "SELECT mark, clears_at FROM weir.login_marks WHERE tenant_id = ? AND mark IN (?, ?, ?, ?)",
-    args: [tenant, pair, account, from, familiar],
+    sql: `SELECT mark, clears_at FROM weir.login_marks
+          WHERE tenant_id = ? AND mark IN (${placeholders(marks.length)})`,
+    args: [tenant, ...marks],
   };
 
   function assess(rows: Awaited<ReturnType<typeof state.read>>) {
@@ -51,9 +68,10 @@ export async function payForGuess(parts: AccessParts, name: string, address = ""
       { mark: account, ...ALLOWANCES.account },
       { mark: from, ...ALLOWANCES.address },
     ];
+    const isKnownDevice = owed(familiarDevice) > 0n;
     const charges = [
-      { mark: pair, ...ALLOWANCES.pair },
-      ...(owed(familiar) > 0n ? [] : shared),
+      { mark: isKnownDevice ? devicePair : pair, ...ALLOWANCES.pair },
+      ...(isKnownDevice || owed(familiar) > 0n ? [] : shared),
     ].map((charge) => ({ ...charge, debt: owed(charge.mark) + charge.interval }));
     const wait = charges.map(({ debt, burst, interval }) => debt - burst * interval).reduce(max);
     return { now, charges, retryAfterSeconds: Math.ceil(Number(wait) / 1e9) };
@@ -78,6 +96,7 @@ export async function payForGuess(parts: AccessParts, name: string, address = ""
           args: [interval, tenant, mark],
         })),
         setMark(tenant, familiar, now + FAMILIAR_FOR),
+        ...(device ? [setMark(tenant, familiarDevice, now + FAMILIAR_FOR)] : []),
       ];
       return { allowed: true, refund };
     },

@@ -5,7 +5,7 @@ import type { AccessParts } from "./access-parts.ts";
 import { accountKey } from "./account-name.ts";
 import { MAX_PASSWORD_LENGTH } from "./accounts.ts";
 import type { Authority } from "./authority.ts";
-import { payForGuess, throttleLock } from "./login-throttle.ts";
+import { type Origin, payForGuess, throttleLock } from "./login-throttle.ts";
 import { digest } from "./secrets.ts";
 import { signSession } from "./session-jwt.ts";
 
@@ -13,11 +13,9 @@ const LOGIN_LIFETIME = 12n * 3600n * NS_PER_SECOND;
 /** Bounds the memory and the hashing that strangers can ask of one instance. */
 const MAX_PENDING_LOGINS = 32;
 
-export interface LoginRequest {
+export interface LoginRequest extends Origin {
   readonly email: string;
   readonly password: string;
-  /** The client's network address, where the transport knows it. */
-  readonly address?: string | undefined;
 }
 
 export type LoginResult =
@@ -41,7 +39,7 @@ export function createLogins(parts: AccessParts): Logins {
 
   async function attempt(request: LoginRequest, key: string): Promise<LoginResult> {
     const name = accountKey(request.email);
-    const guess = await payForGuess(parts, name, request.address);
+    const guess = await payForGuess(parts, name, request);
     if (!guess.allowed) return { kind: "throttled", retryAfterSeconds: guess.retryAfterSeconds };
 
     const [account] = await state.read({

@@ -113,6 +113,17 @@ stateTest("login throttling", async (store, t) => {
     assert.equal((await logins.open(home)).kind, "ok");
   });
 
+  await t.test("behind one proxy, guesses spare a browser that has signed in before", async () => {
+    const { name: email, password } = await access.member();
+    const address = "192.0.2.80";
+    const owner = { email, password, address, device: "the owner's" };
+    await logins.open(owner);
+    const results = await guess(30, (n) => ({ email, address, device: `made up ${n}` }));
+    assert.equal(tally(results, "refused"), 10);
+    assert.equal((await logins.open(owner)).kind, "ok");
+    assert.equal(tally(await guess(30, () => ({ ...owner, password: "wrong" })), "refused"), 10);
+  });
+
   await t.test("one IPv6 network cannot spread guesses over many accounts", async () => {
     const spray = (n) => ({ email: `u${n}@example.com`, address: `2001:db8:0:7::${n + 1}` });
     assert.equal(tally(await guess(60, spray), "refused"), 50);
