@@ -5,8 +5,8 @@ import { foldName } from "../values/text.ts";
 import type { Relationship } from "./catalog.ts";
 
 /**
- * The joins that `references` declares. One whose target is excluded is dropped, so that excluding
- * a table takes a single edit.
+ * The joins that `references` declares. One whose target is excluded, or whose table is left out,
+ * is dropped, so that hiding a table takes a single edit.
  */
 export function reviewedRelationships({ tables, exclude }: Review): Relationship[] {
   // Names may hold dots, so a reference is looked up whole rather than split.
@@ -20,9 +20,11 @@ export function reviewedRelationships({ tables, exclude }: Review): Relationship
   }
   const isExcluded = (reference: string) =>
     excludedColumns.has(reference) ||
-    Object.keys(exclude).some((label) =>
-      `.${foldName(label)}`.endsWith(`.${reference.slice(0, reference.lastIndexOf("."))}`),
-    );
+    Object.keys(exclude).some((label) => `.${foldName(label)}`.endsWith(`.${tableOf(reference)}`));
+  const isLeftOut = (reference: string) =>
+    reference.includes(".") &&
+    !Object.hasOwn(tables, tableOf(reference)) &&
+    !nearestName(tableOf(reference), Object.keys(tables));
 
   const relationships: Relationship[] = [];
   for (const [table, { columns }] of Object.entries(tables)) {
@@ -37,7 +39,7 @@ export function reviewedRelationships({ tables, exclude }: Review): Relationship
           referenced_column: target.column,
           description: `Join ${table}.${column} to ${target.table}.${target.column}.`,
         });
-      } else if (!isExcluded(foldName(references))) {
+      } else if (!isExcluded(foldName(references)) && !isLeftOut(references)) {
         const known = [...targets.values()].map((known) => `${known.table}.${known.column}`);
         const nearest = nearestName(references, known);
         const advice = nearest ? `Did you mean ${nearest}?` : "Write table.column, or remove it.";
@@ -49,4 +51,8 @@ export function reviewedRelationships({ tables, exclude }: Review): Relationship
     }
   }
   return relationships;
+}
+
+function tableOf(reference: string): string {
+  return reference.slice(0, reference.lastIndexOf("."));
 }

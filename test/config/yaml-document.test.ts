@@ -143,6 +143,7 @@ test("a reference to something excluded is dropped, and names may hold dots", ()
       c.d: { type: TEXT }
       to_self: { type: TEXT, references: a.b.c.d }
       to_column: { type: TEXT, references: a.b.pin }
+      to_deleted: { type: TEXT, references: customers.id }
       to_table: { type: TEXT, references: keys.id }
     exclude: { pin: Secret. }
 exclude: { keys: Secret. }`);
