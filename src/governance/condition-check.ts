@@ -1,21 +1,20 @@
 import type { CelEnv, parse } from "@bufbuild/cel";
+import { distance } from "fastest-levenshtein";
 import type { PolicyStage } from "../config/governance.ts";
 import { SetupError } from "../errors.ts";
 import { nearestName } from "../values/nearest-name.ts";
 import { foldName } from "../values/text.ts";
 import { compilePattern } from "./pattern.ts";
-import { PRINCIPAL_FIELDS, REQUEST_FIELDS } from "./policy-input.ts";
+import { type KnownValue, VARIABLES } from "./policy-names.ts";
 
 type Expression = ReturnType<typeof parse>["expr"];
 type CallExpression = Extract<Expression["exprKind"], { case: "callExpr" }>["value"];
+type Known = KnownValue | undefined;
+type Locals = ReadonlyMap<string, Known>;
 
 /** Stands for every field, where a condition uses `response` as a whole. */
 export const WHOLE_RESPONSE = "*";
 
-const FIELDS = new Map<string, readonly string[]>([
-  ["request", REQUEST_FIELDS],
-  ["principal", PRINCIPAL_FIELDS],
-]);
 const TYPE_NAMES = "bool bytes double int list map null_type string type uint".split(" ");
 /** Operators that the evaluator implements itself, and so does not list among its functions. */
 const BUILT_IN = ["_&&_", "_||_", "_?_:_", "_[_]", "@not_strictly_false"];
@@ -33,18 +32,16 @@ export interface ConditionRules {
  */
 export function checkCondition(condition: Expression, rules: ConditionRules): Set<string> {
   const { stage, functions, tables } = rules;
-  const variables = [...FIELDS.keys(), ...(stage === "response" ? ["response"] : [])];
+  const variables = [...VARIABLES.keys()].filter((name) => name !== "response" || stage === name);
   const responseFields = new Set<string>();
 
-  function checkVariable(name: string, field: string | undefined): void {
+  function variable(name: string, field: string | undefined): Known {
     if (name === "response") {
       if (stage !== "response") throw new SetupError("`response` needs `stage: response`.");
       responseFields.add(field ?? WHOLE_RESPONSE);
-      return;
     }
-    const fields = FIELDS.get(name);
-    if (!fields && !TYPE_NAMES.includes(name)) throw unknown("variable", name, variables);
-    if (fields && field && !fields.includes(field)) throw unknown(`${name} field`, field, fields);
+    if (VARIABLES.has(name) || TYPE_NAMES.includes(name)) return VARIABLES.get(name);
+    throw unknown("variable", name, variables);
   }
 
   function checkCall({ function: name, target, args }: CallExpression): void {
@@ -70,40 +67,64 @@ export function checkCondition(condition: Expression, rules: ConditionRules): Se
       throw new SetupError(`Spell the table as it is published: ${published}.`);
   }
 
-  function visit(node: Expression | undefined, locals: readonly string[], field?: string): void {
+  /** Checks a node, and returns what is known of its value. `field` is what is read of it. */
+  function visit(node: Expression | undefined, locals: Locals, field?: string): Known {
     const kind = node?.exprKind;
     switch (kind?.case) {
-      case "identExpr":
-        if (!locals.includes(kind.value.name)) checkVariable(kind.value.name, field);
-        break;
-      case "selectExpr":
-        visit(kind.value.operand, locals, kind.value.field);
-        break;
-      case "callExpr":
+      case "identExpr": {
+        const { name } = kind.value;
+        return locals.has(name) ? locals.get(name) : variable(name, field);
+      }
+      case "selectExpr": {
+        const { operand, field: name, testOnly } = kind.value;
+        return fieldOf(visit(operand, locals, name), name, testOnly);
+      }
+      case "callExpr": {
+        const { function: name, target, args } = kind.value;
         checkCall(kind.value);
-        for (const operand of [kind.value.target, ...kind.value.args]) visit(operand, locals);
-        break;
+        visit(target, locals);
+        const [left, right] = args.map((operand) => visit(operand, locals));
+        if (name === "@in") fieldOf(right, literalOf(args[0]), true);
+        if (name !== "_[_]") return undefined;
+        return left?.element ?? fieldOf(left, literalOf(args[1]), false);
+      }
       case "listExpr":
         for (const element of kind.value.elements) visit(element, locals);
-        break;
+        return undefined;
       case "structExpr":
         for (const { keyKind, value } of kind.value.entries) {
           if (keyKind.case === "mapKey") visit(keyKind.value, locals);
           visit(value, locals);
         }
-        break;
+        return undefined;
       case "comprehensionExpr": {
         const { iterRange, iterVar, accuVar, loopStep } = kind.value;
-        visit(iterRange, locals);
-        visit(loopStep, [...locals, iterVar, accuVar]);
-        break;
+        const element = visit(iterRange, locals)?.element;
+        visit(loopStep, new Map(locals).set(iterVar, element).set(accuVar, undefined));
+        return undefined;
       }
+      default:
+        return undefined;
     }
   }
 
-  visit(condition, []);
+  visit(condition, new Map());
   if (!mayBeBoolean(condition, functions)) throw new SetupError("It must be true or false.");
   return responseFields;
+}
+
+/**
+ * Refuses a field that no call has. Testing for one would be false for ever, and so let calls
+ * through in silence. Merely reading one denies, so there only a likely typo is refused.
+ */
+function fieldOf(value: Known, field: string | undefined, isTested: boolean): Known {
+  if (!value?.fields || field === undefined) return undefined;
+  if (value.fields.has(field)) return value.fields.get(field);
+  const names = [...value.fields.keys()];
+  const nearest = nearestName(field, names);
+  const isTypo = nearest !== undefined && distance(field, nearest) < field.length / 2;
+  if (value.isFixed || isTested || isTypo) throw unknown(`${value.name} field`, field, names);
+  return undefined;
 }
 
 function literalOf(node: Expression | undefined): string | undefined {
@@ -120,7 +141,8 @@ function mayBeBoolean(node: Expression | undefined, functions: CelEnv["funcs"]):
     case "selectExpr": {
       // No field of `request` or `principal` is a boolean.
       const operand = kind.value.operand?.exprKind;
-      const isKnownField = operand?.case === "identExpr" && FIELDS.has(operand.value.name);
+      const isKnownField =
+        operand?.case === "identExpr" && VARIABLES.get(operand.value.name)?.isFixed;
       return kind.value.testOnly || !isKnownField;
     }
     case "callExpr": {

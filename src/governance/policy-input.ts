@@ -1,8 +1,6 @@
 import { type CelInput, celList, celMap } from "@bufbuild/cel";
 import type { GovernedCall } from "./governance.ts";
-
-export const REQUEST_FIELDS = ["tool", "arguments", "tables", "mode", "profile"] as const;
-export const PRINCIPAL_FIELDS = ["kind", "id", "email", "application"] as const;
+import type { PRINCIPAL_FIELDS, REQUEST_FIELDS } from "./policy-names.ts";
 
 /** What a document that is not a query's result shows, so that one policy can meet every tool. */
 const NO_RESULT = { columns: [], rows: [], truncated: false };

@@ -13,6 +13,16 @@ test("a mistaken condition is refused at start, with its cause", () => {
     ["request.tool ==", /invalid condition/],
     ['requset.tool == "x"', /no variable `requset`. Did you mean `request`/],
     ["has(request.argumnets.sql)", /no request field `argumnets`. Did you mean `arguments`/],
+    [
+      "has(request.arguments.profle)",
+      /no request.arguments field `profle`. Did you mean `profile`/,
+    ],
+    ['"statement" in request.arguments', /no request.arguments field `statement`/],
+    ['request["arguments"]["limt"] > 5', /Did you mean `limit`/],
+    ['request.arguments.filters.exists(f, f.feild == "a")', /no filter field `feild`/],
+    ["has(response.colums)", /no response field `colums`. Did you mean `columns`/, "response"],
+    ['response.columns.exists(c, c.nme == "a")', /no column field `nme`/, "response"],
+    ["response.rows[0].exists(c, has(c.text))", /no cell field `text`/, "response"],
     ['principal.role == "admin"', /no principal field `role`/],
     ['request.tables.exists(t, u == "staff")', /no variable `u`/],
     ['request.tables.exists(t, t == "a") && t == "b"', /no variable `t`/],
@@ -30,10 +40,10 @@ test("a mistaken condition is refused at start, with its cause", () => {
     ["true && principal.email", /true or false/],
     ["true ? 1 : false", /true or false/],
   ];
-  for (const [when, message] of mistakes) {
+  for (const [when, message, stage] of mistakes) {
     const expected = { name: "ConfigError", path: ["policies", 1, "when"], message };
     assert.throws(
-      () => compilePolicies([deny("a", "false"), deny("b", when)], ["staff"]),
+      () => compilePolicies([deny("a", "false"), deny("b", when, stage)], ["staff"]),
       expected,
       when,
     );
@@ -70,6 +80,7 @@ test("conditions may use CEL's macros, operators and string functions", () => {
     'principal.email.endsWith("@example.com") && type(principal.application) == string',
     '{"admin": true}[principal.kind]',
     'int(response.rows[0][0].value) == 5 && response.rows[0][1].type == "null"',
+    "response.nope == 1 || true",
     '"rows" in response && size(response["rows"]) == 1',
   ];
   for (const when of truths) {
