@@ -1,6 +1,5 @@
 import { POLICY_STAGES } from "../config/governance.ts";
-import { MODE } from "../evidence/tables/shared-columns.ts";
-import { RESPONSE_STATES, ROUTES } from "../execution/attempt.ts";
+import { MODES, RESPONSE_STATES, ROUTES } from "../execution/attempt.ts";
 import type { Publication } from "../state/published-table.ts";
 import {
   bytes,
@@ -24,7 +23,7 @@ const AUDIT_EVENTS: Record<Exclude<keyof AuditRow, "tenant_id"> | "id" | "data_t
     occurred_at: time("When the call was received."),
     route: text("How the call arrived.", ROUTES),
     tool: nullable(text("NULL if the caller named no known tool.")),
-    mode: MODE,
+    mode: text("The form of the request.", MODES),
     subject_id: nullable(text("The caller's account id; NULL if not verified.")),
     principal_kind: nullable(text("The caller's role.")),
     credential_id: nullable(text("The public id of the token or login.")),

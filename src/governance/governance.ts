@@ -21,7 +21,7 @@ export interface Governance {
   /**
    * Applies response policies and redaction, and resolves to the same object if nothing was
    * redacted. If a policy holds the result for approval, `reauthorize` must pass after the wait.
-   * Rejects with `response_blocked`, or as a wait for approval does.
+   * Rejects with `response_blocked` or `deadline_exceeded`, or as a wait for approval does.
    */
   control(call: GovernedCall, document: object, reauthorize: () => Promise<void>): Promise<object>;
   /** Queues the audit rows of a finished attempt. Never throws or blocks. */

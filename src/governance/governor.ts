@@ -33,6 +33,8 @@ export interface Governor extends Governance {
   readonly approvals: Approvals;
   /** Writes the queued audit rows. Never rejects. */
   flush(): Promise<void>;
+  /** Ends the calls that wait for approval, which no shutdown's grace period would see decided. */
+  stopWaiting(): void;
   /** Flushes for the last time. Calls must have ended. */
   close(): Promise<void>;
 }
@@ -90,6 +92,7 @@ export async function createGovernor(options: GovernorOptions): Promise<Governor
     },
     audit: (attempt) => auditLog.add(auditRows(tenant, attempt, findingsOf.get(attempt) ?? [])),
     flush: () => auditLog.flush(),
+    stopWaiting: () => room.close(),
     async close() {
       await Promise.all([auditLog.close(), webhook?.close()]);
     },
@@ -116,5 +119,5 @@ async function loadPolicies({ policies, tables }: Config) {
 async function loadRedactions({ redactions, limits }: Config) {
   if (redactions.length === 0) return undefined;
   const { compileRedactions } = await import("./redaction.ts");
-  return compileRedactions(redactions, resolveLimits(limits).result_cell_bytes);
+  return compileRedactions(redactions, resolveLimits(limits));
 }

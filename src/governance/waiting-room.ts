@@ -36,6 +36,7 @@ export class WaitingRoom {
   readonly #waiters = new Map<string, Waiter>();
   #pollTimer: ReturnType<typeof setInterval> | undefined;
   #isPolling = false;
+  #isClosed = false;
 
   constructor(parts: WaitingRoomParts, config: ApprovalsConfig = {}) {
     this.#parts = parts;
@@ -46,12 +47,14 @@ export class WaitingRoom {
   async wait(call: GovernedCall, hold: Hold): Promise<void> {
     const { attempt, signal } = call;
     if (signal.aborted) throw callerLeft(attempt);
+    if (this.#isClosed) throw stopping();
     this.#requireRoom(call);
     const { phase } = attempt;
     attempt.enter("approval_wait");
     const state = await this.#await(call, hold);
     this.#log("approval_ended", attempt, state);
-    if (signal.aborted || state === "cancelled") throw callerLeft(attempt);
+    if (signal.aborted) throw callerLeft(attempt);
+    if (state === "cancelled") throw stopping();
     if (state === "denied") {
       throw new WeirError("approval_denied", { hint: "An administrator refused this call." });
     }
@@ -70,6 +73,12 @@ export class WaitingRoom {
   /** Passes on a decision that is already stored. */
   wake(id: string, state: ApprovalState): void {
     this.#waiters.get(id)?.wake(state);
+  }
+
+  /** Cancels every wait, and refuses new ones. */
+  close(): void {
+    this.#isClosed = true;
+    for (const { wake } of this.#waiters.values()) wake("cancelled");
   }
 
   #requireRoom({ authority }: GovernedCall): void {
@@ -155,4 +164,9 @@ export class WaitingRoom {
       state,
     });
   }
+}
+
+function stopping(): WeirError {
+  const hint = "The server is stopping, so this call cannot wait for approval. Send it again.";
+  return new WeirError("cancelled", { detail: "approval_wait", hint });
 }

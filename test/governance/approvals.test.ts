@@ -202,6 +202,16 @@ test("waiting calls are bounded, per principal and in all", async () => {
   assert.equal((await outcome).rows.length, 1);
 });
 
+test("a stopping server cancels waiting calls at once, and holds no new one", async () => {
+  await using site = await deploy({ config: { policies: [HOLD_REPORTS] } });
+  const { outcome } = await held(site, () => site.query("SELECT 1", REPORT));
+  site.services.governor.stopWaiting();
+  await refused(outcome, "deadline_exceeded: approval_wait", /stopping/);
+  await refused(site.query("SELECT 1", REPORT), "deadline_exceeded: approval_wait", /stopping/);
+  const stored = await site.state.read({ sql: "SELECT state FROM weir.approvals" });
+  assert.deepEqual(stored, [{ state: "cancelled" }]);
+});
+
 test("over HTTP, a login decides a call that waits on MCP, and a token cannot", async () => {
   const holdAll = { name: "hold-all", when: "true", action: "approve" };
   await using site = await deploy({ config: { policies: [holdAll] } });

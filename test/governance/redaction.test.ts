@@ -1,27 +1,29 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
+import { resolveLimits } from "../../src/config/limits.ts";
 import { compileRedactions } from "../../src/governance/redaction.ts";
 import { fromTypedValue, toTypedValue } from "../../src/values/typed-value.ts";
 import { deploy, refused } from "../support/deployment.ts";
 import { addAccount, STAFF } from "../support/governance.ts";
 
+const LIMITS = { ...resolveLimits(undefined), result_cell_bytes: 1000 };
 const resultOf = (value, name = "c") => ({
   columns: [{ name, type: "dynamic" }],
   rows: [[toTypedValue(value)]],
 });
-const redacted = (rules, value, name) =>
-  fromTypedValue(compileRedactions(rules, 1000)(resultOf(value, name)).rows[0][0]);
+const redacted = async (rules, value, name) =>
+  fromTypedValue((await compileRedactions(rules, LIMITS)(resultOf(value, name))).rows[0][0]);
 
-test("a named column is replaced whole, whatever its cells hold", () => {
+test("a named column is replaced whole, whatever its cells hold", async () => {
   for (const value of [5n, 1.5, "a", new Uint8Array([1]), null]) {
-    assert.equal(redacted([{ columns: ["Pay"] }], value, "pAY"), "[redacted]");
+    assert.equal(await redacted([{ columns: ["Pay"] }], value, "pAY"), "[redacted]");
   }
-  assert.equal(redacted([{ columns: ["born"], replacement: "" }], "1990", "born:year"), "");
-  assert.equal(redacted([{ columns: ["pay"] }], 5n, "payday"), 5n);
+  assert.equal(await redacted([{ columns: ["born"], replacement: "" }], "1990", "born:year"), "");
+  assert.equal(await redacted([{ columns: ["pay"] }], 5n, "payday"), 5n);
 });
 
-test("a pattern replaces what it matches", () => {
+test("a pattern replaces what it matches", async () => {
   const cases = [
     [[{ pattern: "\\d{4}" }], "a 1234 b 5678", "a [redacted] b [redacted]"],
     [[{ pattern: "\\d{4}" }], 41111n, "[redacted]1"],
@@ -34,28 +36,43 @@ test("a pattern replaces what it matches", () => {
     [[{ pattern: "a" }], "ab".repeat(400), "[redacted]"],
     [[{ pattern: "(a+)+$" }], `${"a".repeat(900)}!`, `${"a".repeat(900)}!`],
   ];
-  for (const [rules, value, expected] of cases) assert.equal(redacted(rules, value), expected);
+  for (const [rules, value, expected] of cases)
+    assert.equal(await redacted(rules, value), expected);
 });
 
-test("a pattern hides the same text as JavaScript's own, and leaves the original alone", () => {
-  const redact = compileRedactions([{ pattern: "a+b|😀c", replacement: "#" }], 1000);
+test("a pattern hides the same text as JavaScript's own, and leaves the original alone", async () => {
+  const redact = compileRedactions([{ pattern: "a+b|😀c", replacement: "#" }], LIMITS);
   const texts = fc.string({
     unit: fc.constantFrom("a", "b", "c", "😀", "\n", "\0"),
     maxLength: 30,
   });
-  const property = fc.property(texts, (text) => {
+  const property = fc.asyncProperty(texts, async (text) => {
     const result = resultOf(text);
     const expected = text.replace(/(?:a+b|😀c)+/gu, "#");
-    assert.deepEqual(redact(result), resultOf(expected));
-    assert.equal(redact(result) === result, expected === text);
+    assert.deepEqual(await redact(result), resultOf(expected));
+    assert.equal((await redact(result)) === result, expected === text);
     assert.deepEqual(result, resultOf(text));
   });
-  fc.assert(property, { seed: 5, numRuns: 500 });
+  await fc.assert(property, { seed: 5, numRuns: 500 });
+});
+
+test("a slow redaction lets other work run, and withholds the result at its deadline", async () => {
+  // Each search reads to the end of the digits before it settles for the first of them.
+  const limits = { ...LIMITS, interactive: { runtime_seconds: 0.2 } };
+  const redact = compileRedactions([{ pattern: "\\w+@\\w+|\\d" }], limits);
+  let hasTurned = false;
+  setTimeout(() => {
+    hasTurned = true;
+  });
+  await refused(redact(resultOf("1".repeat(60_000))), "deadline_exceeded: response_controls");
+  assert.ok(hasTurned);
 });
 
 test("a mistaken redaction is refused at start", () => {
-  assert.throws(() => compileRedactions([{ replacement: "x" }], 1000), { path: ["redactions", 0] });
-  assert.throws(() => compileRedactions([{ pattern: "(a)\\1" }], 1000), {
+  assert.throws(() => compileRedactions([{ replacement: "x" }], LIMITS), {
+    path: ["redactions", 0],
+  });
+  assert.throws(() => compileRedactions([{ pattern: "(a)\\1" }], LIMITS), {
     path: ["redactions", 0, "pattern"],
     message: /not RE2/,
   });
