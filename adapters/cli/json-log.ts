@@ -1,6 +1,10 @@
 import process from "node:process";
-import type { Writable } from "node:stream";
+import { Writable } from "node:stream";
 import type { Log, LogEvent } from "../../src/log.ts";
+
+declare const Deno: {
+  readonly stderr: { readonly writable: Parameters<typeof Writable.fromWeb>[0] };
+};
 
 const FLUSH_MS = 50;
 const MAX_BACKLOG_BYTES = 4 * 1024 * 1024;
@@ -9,7 +13,7 @@ const MAX_BACKLOG_BYTES = 4 * 1024 * 1024;
  * A log of JSON lines. Events are formatted and written in batches, off the path of a call. If
  * nothing reads the stream they are dropped, and counted, rather than left to fill the memory.
  */
-export function jsonLog(stream: Writable = process.stderr): { log: Log; flush(): void } {
+export function jsonLog(stream: Writable = standardError()): { log: Log; flush(): void } {
   let pending: { at: number; event: LogEvent }[] = [];
   let timer: ReturnType<typeof setTimeout> | undefined;
   let dropped = 0;
@@ -37,4 +41,10 @@ export function jsonLog(stream: Writable = process.stderr): { log: Log; flush():
   }
 
   return { log, flush };
+}
+
+/** On Deno, `process.stderr` blocks while its pipe is full, which would freeze the server. */
+function standardError(): Writable {
+  if (!("Deno" in globalThis)) return process.stderr;
+  return Writable.fromWeb(Deno.stderr.writable).on("error", () => {});
 }

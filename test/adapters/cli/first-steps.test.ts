@@ -54,6 +54,15 @@ test("a newcomer with a SQLite file", async (t) => {
     assert.doesNotMatch(stderr, /marker|weir_/);
   });
 
+  await t.test("is still served when nothing reads the logs", async () => {
+    await using server = await serveCli(["serve"], { cwd });
+    await using client = await connect(`${server.url}/mcp/admin`, admin.token);
+    server.child.stderr.pause();
+    for (let call = 0; call < 1500; call++) await client.call("data__catalog");
+    assert.equal((await client.query("SELECT 1")).complete, true);
+    server.child.stderr.resume();
+  });
+
   await t.test("learns of drift, and records it", async () => {
     writeSqlite(source, "ALTER TABLE users ADD COLUMN city");
     const { code, stdout } = await runCli(["catalog", "check"], { cwd });
