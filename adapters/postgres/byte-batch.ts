@@ -13,8 +13,9 @@ const SIZE_RANGE = 2 ** SIZE_BITS;
  * that says where its bytes lie.
  */
 export class ByteBatch {
-  /** Replaced when it grows: read it after {@link reserve}. */
+  /** Both are replaced when the batch grows: read them after {@link reserve}. */
   bytes = new Uint8Array(1024);
+  view = new DataView(this.bytes.buffer);
   /** The first byte is spare, since SQLite makes NULL of any part of an empty blob. */
   length = 1;
 
@@ -26,6 +27,7 @@ export class ByteBatch {
       const larger = new Uint8Array(2 * this.length);
       larger.set(this.bytes);
       this.bytes = larger;
+      this.view = new DataView(larger.buffer);
     }
     return start;
   }

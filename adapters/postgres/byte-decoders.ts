@@ -18,9 +18,14 @@ const SHORT_BYTES = 48;
 
 function verbatim(view: DataView, at: number, size: number, batch: ByteBatch): void {
   const start = batch.reserve(size);
-  const { bytes } = batch;
-  if (size > SHORT_BYTES) bytes.set(new Uint8Array(view.buffer, view.byteOffset + at, size), start);
-  else for (let index = 0; index < size; index++) bytes[start + index] = view.getUint8(at + index);
+  if (size > SHORT_BYTES) {
+    batch.bytes.set(new Uint8Array(view.buffer, view.byteOffset + at, size), start);
+    return;
+  }
+  const out = batch.view;
+  let done = 0;
+  for (; done + 4 <= size; done += 4) out.setInt32(start + done, view.getInt32(at + done));
+  for (; done < size; done++) out.setUint8(start + done, view.getUint8(at + done));
 }
 
 const codeOf = (character: string) => character.charCodeAt(0);
@@ -29,16 +34,27 @@ const HYPHEN = codeOf("-");
 const SPACE = codeOf(" ");
 const COLON = codeOf(":");
 const POINT = codeOf(".");
-const HEX = "0123456789abcdef";
+
+/** The two characters of each two-digit number, to be written at once. */
+function digitPairs(radix: number): Uint16Array {
+  const digit = (value: number) => codeOf(value.toString(radix));
+  return Uint16Array.from(
+    { length: radix * radix },
+    (_, value) => (digit(Math.floor(value / radix)) << 8) | digit(value % radix),
+  );
+}
+
+const HEX_PAIRS = digitPairs(16);
+const DECIMAL_PAIRS = digitPairs(10);
 
 function uuid(view: DataView, at: number, _size: number, batch: ByteBatch): void {
   let next = batch.reserve(36);
-  const { bytes } = batch;
-  for (let index = 0; index < 16; index++) {
-    if (index >= 4 && index <= 10 && index % 2 === 0) bytes[next++] = HYPHEN;
-    const byte = view.getUint8(at + index);
-    bytes[next++] = HEX.charCodeAt(byte >> 4);
-    bytes[next++] = HEX.charCodeAt(byte & 15);
+  const out = batch.view;
+  for (let index = 0; index < 16; index += 2) {
+    if (index >= 4 && index <= 10) out.setUint8(next++, HYPHEN);
+    const two = view.getUint16(at + index);
+    out.setInt32(next, ((HEX_PAIRS[two >> 8] ?? 0) << 16) | (HEX_PAIRS[two & 255] ?? 0));
+    next += 4;
   }
 }
 
@@ -88,6 +104,7 @@ const RECENT_DAYS = 2 ** 15;
 const DATE_BYTES = 10;
 const recentDays = new Int32Array(RECENT_DAYS).fill(INT32_MAX);
 const recentDates = new Uint8Array(RECENT_DAYS * DATE_BYTES);
+const recentView = new DataView(recentDates.buffer);
 
 function appendOrdinaryDate(days: number, batch: ByteBatch): void {
   const slot = days & (RECENT_DAYS - 1);
@@ -96,31 +113,26 @@ function appendOrdinaryDate(days: number, batch: ByteBatch): void {
     recentDays[slot] = days;
     recentDates.set(Array.from(dateText(days), codeOf), from);
   }
-  const start = batch.reserve(DATE_BYTES);
-  const { bytes } = batch;
-  for (let index = 0; index < DATE_BYTES; index++) {
-    bytes[start + index] = recentDates[from + index] ?? 0;
-  }
+  verbatim(recentView, from, DATE_BYTES, batch);
 }
 
 function appendTime(seconds: number, micros: number, batch: ByteBatch): void {
   const start = batch.reserve(micros === 0 ? 9 : 16);
-  const { bytes } = batch;
-  bytes[start] = SPACE;
-  putTwoDigits(bytes, start + 1, (seconds / 3600) | 0);
-  bytes[start + 3] = COLON;
-  putTwoDigits(bytes, start + 4, ((seconds / 60) | 0) % 60);
-  bytes[start + 6] = COLON;
-  putTwoDigits(bytes, start + 7, seconds % 60);
+  const out = batch.view;
+  out.setUint8(start, SPACE);
+  putTwoDigits(out, start + 1, (seconds / 3600) | 0);
+  out.setUint8(start + 3, COLON);
+  putTwoDigits(out, start + 4, ((seconds / 60) | 0) % 60);
+  out.setUint8(start + 6, COLON);
+  putTwoDigits(out, start + 7, seconds % 60);
   if (micros === 0) return;
-  bytes[start + 9] = POINT;
-  putTwoDigits(bytes, start + 10, (micros / 10_000) | 0);
-  putTwoDigits(bytes, start + 12, ((micros / 100) | 0) % 100);
-  putTwoDigits(bytes, start + 14, micros % 100);
-  while (bytes[batch.length - 1] === ZERO) batch.length--;
+  out.setUint8(start + 9, POINT);
+  putTwoDigits(out, start + 10, (micros / 10_000) | 0);
+  putTwoDigits(out, start + 12, ((micros / 100) | 0) % 100);
+  putTwoDigits(out, start + 14, micros % 100);
+  while (out.getUint8(batch.length - 1) === ZERO) batch.length--;
 }
 
-function putTwoDigits(bytes: Uint8Array, at: number, value: number): void {
-  bytes[at] = ZERO + ((value / 10) | 0);
-  bytes[at + 1] = ZERO + (value % 10);
+function putTwoDigits(out: DataView, at: number, value: number): void {
+  out.setUint16(at, DECIMAL_PAIRS[value] ?? 0);
 }

@@ -11,8 +11,20 @@ import type { Session } from "./session.ts";
 import { type Lease, PREPARED_STATE_QUERY, WATCH_CLIENT } from "./session-pool.ts";
 import { REPLAY_QUERY, STAMP_QUERY, stampOf } from "./stamp.ts";
 
-/** Relations as last described, by published name. Undefined for one that was not there. */
-export type KnownRelations = Map<string, LiveRelation | undefined>;
+/** What earlier reads found out about a table. */
+interface Knowledge {
+  /** Undefined if it was not there. */
+  readonly relation: LiveRelation | undefined;
+  /** Its last state. `steady`: the check before had the same stamp, so the next likely will. */
+  checked?: {
+    readonly stamp: string | undefined;
+    readonly state: RelationState | null;
+    readonly steady: boolean;
+  };
+}
+
+/** By published name. */
+export type KnownRelations = Map<string, Knowledge>;
 
 /** An open transaction that holds a lock on each of its relations. */
 export interface ReadTransaction {
@@ -53,36 +65,51 @@ export async function openTransaction(
   const unknown = tables.filter(({ name }) => !known.has(name));
   if (unknown.length > 0) await describe(session, unknown, known, begin, ["ROLLBACK"]);
 
-  const expected = tables.map(({ name }) => known.get(name));
-  const locks = lockStatements(expected, lockViews);
-  const states = tables
-    .map(nameLiterals)
-    .map((names) =>
-      traits.direct ? `EXECUTE ${PREPARED_STATE_QUERY} (${names.join()})` : stateQuery(...names),
-    );
+  const before = tables.map(({ name }) => known.get(name));
+  const locks = lockStatements(before, lockViews);
+  const stateQueries = () =>
+    tables
+      .map(nameLiterals)
+      .map((names) =>
+        traits.direct ? `EXECUTE ${PREPARED_STATE_QUERY} (${names.join()})` : stateQuery(...names),
+      );
+  // While nothing commits, the stamp alone proves that the catalogs are as they were.
+  const expectsStill = locks.reads.length === 0 && before.every((it) => it?.checked?.steady);
   const replayBefore = traits.standby ? ["BEGIN", REPLAY_QUERY, "COMMIT"] : [];
+  const queries = [STAMP_QUERY, ...(expectsStill ? [] : stateQueries())];
   const rows = await session.run(
-    [...replayBefore, ...begin, ...locks, STAMP_QUERY, ...states].join(";"),
+    [...replayBefore, ...begin, ...locks.lock, ...locks.reads, ...queries].join(";"),
   );
-  const replayedBefore = traits.standby ? rows[0]?.[0] : null;
-  const [stampRow = [], ...stateRows] = rows.slice(-1 - tables.length);
-  const found = stateRows.map(([json]): RelationState | null => JSON.parse(json ?? "null"));
-
-  const changed = tables.filter((_, index) => found[index]?.version !== expected[index]?.version);
-  if (changed.length > 0) await describe(session, changed, known);
-  const actual = tables.map(({ name }) => known.get(name));
-  const lockedAmiss = lockStatements(actual, lockViews).join() !== locks.join();
-  if (lockedAmiss || found.some((state) => state?.replaced)) throw new Error("changed meanwhile");
-
-  const relations = new Map<string, LiveRelation & RelationState>();
-  for (const [index, { name }] of tables.entries()) {
-    const [relation, state] = [actual[index], found[index]];
-    if (relation?.version !== state?.version) throw new Error("changed meanwhile");
-    if (relation && state) relations.set(name, { ...relation, ...state });
-  }
+  const [stampRow = [], ...stateRows] = rows.slice(-queries.length);
   const { token, history, replayed } = stampOf(stampRow, losses);
   // A standby's position says what the snapshot holds only if it stood still around it.
-  return { stamp: replayed === replayedBefore ? token : undefined, history, relations };
+  const stamp = replayed === (traits.standby ? rows[0]?.[0] : null) ? token : undefined;
+  const isStill = (it?: Knowledge) => stamp !== undefined && it?.checked?.stamp === stamp;
+
+  const states =
+    expectsStill && before.every(isStill)
+      ? before.map((it) => it?.checked?.state ?? null)
+      : (expectsStill ? await session.run(stateQueries().join(";")) : stateRows).map(
+          ([json]): RelationState | null => JSON.parse(json ?? "null"),
+        );
+  const changed = tables.filter((_, at) => states[at]?.version !== before[at]?.relation?.version);
+  if (changed.length > 0) await describe(session, changed, known);
+  const after = tables.map(({ name }) => known.get(name));
+  if (JSON.stringify(lockStatements(after, lockViews)) !== JSON.stringify(locks)) startAgain();
+
+  const relations = new Map<string, LiveRelation & RelationState>();
+  for (const [at, { name }] of tables.entries()) {
+    const [knowledge, state = null] = [after[at], states[at]];
+    if (!knowledge || state?.replaced || knowledge.relation?.version !== state?.version)
+      startAgain();
+    knowledge.checked = { stamp, state, steady: isStill(knowledge) };
+    if (knowledge.relation && state) relations.set(name, { ...knowledge.relation, ...state });
+  }
+  return { stamp, history, relations };
+}
+
+function startAgain(): never {
+  throw new Error("a relation changed while the transaction was being opened");
 }
 
 async function describe(
@@ -95,7 +122,7 @@ async function describe(
   const rows = await session.run([...before, ...tables.map(descriptionQuery), ...after].join(";"));
   for (const [index, table] of tables.entries()) {
     const json = rows[index]?.[0];
-    known.set(table.name, json ? liveRelation(table, json) : undefined);
+    known.set(table.name, { relation: json ? liveRelation(table, json) : undefined });
   }
 }
 
@@ -103,16 +130,16 @@ async function describe(
  * `LOCK` comes before the snapshot is taken: a table truncated or rewritten in between would look
  * empty. What it cannot lock is locked by an empty read, and then checked for having been replaced.
  */
-function lockStatements(relations: readonly (LiveRelation | undefined)[], lockViews: boolean) {
+function lockStatements(tables: readonly (Knowledge | undefined)[], lockViews: boolean) {
   const lockable: string[] = [];
   const reads: string[] = [];
-  for (const relation of relations) {
-    if (!relation) continue;
-    const { kind, whollyReadable, columns, sql } = relation;
+  for (const table of tables) {
+    if (!table?.relation) continue;
+    const { kind, whollyReadable, columns, sql } = table.relation;
     const takesLock = kind === "r" || kind === "p" || (kind === "v" && lockViews);
     if (takesLock && whollyReadable) lockable.push(sql);
     else if (whollyReadable || columns.size > 0) reads.push(`SELECT FROM ${sql} LIMIT 0`);
   }
   const lock = `LOCK TABLE ${lockable.join(", ")} IN ACCESS SHARE MODE`;
-  return lockable.length > 0 ? [lock, ...reads] : reads;
+  return { lock: lockable.length > 0 ? [lock] : [], reads };
 }

@@ -115,6 +115,12 @@ serverTest(
       });
     });
 
+    await t.test("a change of schema is seen after a run of reads with one stamp", async () => {
+      for (let read = 0; read < 4; read++) await source.describe("facts");
+      await early.query("ALTER TABLE facts ALTER id TYPE float8");
+      assert.equal((await source.describe("facts")).columns.get("id").affinity, "REAL");
+    });
+
     await t.test("a commit between two others moves it, on a standby too", async () => {
       const oldest = await connect(primary.url);
       await oldest.query("BEGIN; INSERT INTO facts VALUES (0)");
