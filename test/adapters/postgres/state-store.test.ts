@@ -1,40 +1,12 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { connect, createServer } from "node:net";
 import { startPooler } from "../../support/pooler.ts";
-import { changeUrl, postgresTest, serverTest, startCluster } from "../../support/postgres.ts";
+import { postgresTest, serverTest, startCluster } from "../../support/postgres.ts";
+import { relayTo } from "../../support/relay.ts";
 import { accessOn, SQL_SCOPE, storeAt, UNAVAILABLE } from "../../support/state.ts";
 
 const ONE = { sql: "SELECT 1 AS n" };
 const PREPARED = { sql: "SELECT COUNT(*) AS n FROM pg_prepared_statements" };
 const at = (url) => storeAt({ kind: "postgres", url });
-
-/** Stands between a client and its server, and can go silent without closing anything. */
-async function relayTo(url) {
-  const { hostname, port } = new URL(url);
-  const sockets = [];
-  const server = createServer((client) => {
-    const upstream = connect(Number(port), hostname);
-    for (const [from, to] of [
-      [client, upstream],
-      [upstream, client],
-    ]) {
-      sockets.push(from);
-      from.on("data", (bytes) => relay.silent || to.write(bytes));
-      from.on("close", () => to.destroy()).on("error", () => {});
-    }
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const relay = {
-    silent: false,
-    url: changeUrl(url, { hostname: "127.0.0.1", port: server.address().port }),
-    async [Symbol.asyncDispose]() {
-      for (const socket of sockets) socket.destroy();
-      await once(server.close(), "close");
-    },
-  };
-  return relay;
-}
 
 postgresTest("the store keeps to its schema, and overrides unsafe defaults", async (database) => {
   await database.query(`
