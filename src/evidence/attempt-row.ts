@@ -15,6 +15,7 @@ export interface AttemptRow extends StateRow {
 export interface SourceRow extends StateRow {
   readonly source_table: string;
   readonly measurement: string;
+  readonly quality: string;
   readonly source_rows: bigint | null;
   readonly source_bytes: bigint | null;
 }
@@ -66,12 +67,13 @@ export function finishedRecord(instance: Instance, attempt: Attempt): AttemptRec
     timingOf(attempt),
     resourcesOf(attempt),
   );
-  const sources = attempt.sources.map(({ table, origin, rows, bytes }) => ({
+  const sources = attempt.sources.map(({ table, origin, rows, bytes, partial }) => ({
     tenant_id: instance.tenant,
     received_at: attempt.receivedAt,
     attempt_id: attempt.id,
     source_table: table,
     measurement: origin === "retained" ? "reuse" : "read",
+    quality: partial ? "lower_bound" : rows === null ? "unavailable" : "exact",
     source_rows: integer(rows),
     source_bytes: integer(bytes),
   }));

@@ -11,7 +11,8 @@ export type Series = "outcome" | "diagnostic" | "phase" | "resource" | "source";
 interface Sample {
   readonly series: Series;
   readonly name: string;
-  readonly variant: string;
+  readonly variant?: string;
+  readonly quality?: string;
   readonly value: StateValue | undefined;
   readonly bytes?: bigint | null;
 }
@@ -40,7 +41,7 @@ const COUNTERS = [
   ...LATENCY_BUCKETS.map(({ column }) => column),
 ];
 const ADD_TO_EXISTING = `
-  ON CONFLICT (tenant_id, bucket_start, granularity, series, mode, outcome, name, variant)
+  ON CONFLICT (tenant_id, bucket_start, granularity, series, mode, outcome, name, variant, quality)
   DO UPDATE SET ${COUNTERS.map((name) => `${name} = stored.${name} + excluded.${name}`).join(", ")}`;
 
 /** What one transaction adds to the rollups and takes from them, summed into one change a row. */
@@ -99,7 +100,7 @@ export class RollupChanges {
 
 /** Every row that an attempt counts in, by an identifier that is unique within its group. */
 function samplesOf({ row, sources }: AttemptRecord): [string, Sample][] {
-  const samples: Sample[] = [{ series: "outcome", name: "", variant: "", value: row.duration_ns }];
+  const samples: Sample[] = [{ series: "outcome", name: "", value: row.duration_ns }];
   for (const name of DIMENSIONS) {
     const variant = String(row[name] ?? "");
     samples.push({ series: "diagnostic", name, variant, value: row.duration_ns });
@@ -108,21 +109,25 @@ function samplesOf({ row, sources }: AttemptRecord): [string, Sample][] {
   for (const { phase, column } of PHASE_COLUMNS) {
     const value = row[column] ?? null;
     if (unresolved || value !== null) {
-      samples.push({ series: "phase", name: phase, variant: "", value });
+      samples.push({ series: "phase", name: phase, value });
     }
   }
   if (unresolved || row.query_id !== null) {
     for (const { measurement, qualityColumn } of RESOURCES) {
       const value = row[measurement] ?? null;
-      const quality = qualityColumn ? String(row[qualityColumn]) : "exact";
-      const variant = value === null ? "unavailable" : quality;
-      samples.push({ series: "resource", name: measurement, variant, value });
+      const measured = qualityColumn ? String(row[qualityColumn]) : "exact";
+      const quality = value === null ? "unavailable" : measured;
+      samples.push({ series: "resource", name: measurement, quality, value });
     }
   }
-  for (const { source_table: name, measurement: variant, source_rows, source_bytes } of sources) {
-    samples.push({ series: "source", name, variant, value: source_rows, bytes: source_bytes });
+  for (const { source_table: name, measurement: variant, quality, ...size } of sources) {
+    const { source_rows: value, source_bytes: bytes } = size;
+    samples.push({ series: "source", name, variant, quality, value, bytes });
   }
-  return samples.map((sample) => [`${sample.series} ${sample.variant}\0${sample.name}`, sample]);
+  return samples.map((sample) => [
+    `${sample.series} ${sample.quality} ${sample.variant}\0${sample.name}`,
+    sample,
+  ]);
 }
 
 function tallyIn({ tallies }: Group, id: string, sample: Sample, latency: number, sign: number) {
@@ -143,11 +148,12 @@ function tallyIn({ tallies }: Group, id: string, sample: Sample, latency: number
 }
 
 function rowOf(key: StateRow, tally: Tally): StateRow {
-  const { series, name, variant } = tally.sample;
+  const { series, name, variant = "", quality = "" } = tally.sample;
   const row: Record<string, StateValue> = {
     series,
     name,
     variant,
+    quality,
     attempts: BigInt(tally.attempts),
     measured: BigInt(tally.measured),
     total: tally.total,

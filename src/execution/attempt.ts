@@ -2,7 +2,7 @@ import type { Authority, ToolName } from "../access/authority.ts";
 import type { Clock } from "../clock.ts";
 import type { Profile } from "../config/limits.ts";
 import type { Phase, WeirError } from "../errors.ts";
-import { randomId } from "../random-id.ts";
+import { randomId, timeOrderedId } from "../random-id.ts";
 import type { EngineUsage, SourceUsage } from "../snapshot/job.ts";
 
 /** `unknown` is a call whose form could not be told. */
@@ -40,7 +40,8 @@ export interface ResultSize {
  * holds no SQL, argument, value or hint. Times are Unix nanoseconds; undefined means unmeasured.
  */
 export class Attempt {
-  readonly id = randomId();
+  /** It holds `receivedAt`, so that the evidence finds an attempt by its index on that time. */
+  readonly id: string;
   readonly requestId: string;
   /** Joins the attempt to its audit rows. */
   readonly auditEventId = randomId();
@@ -89,6 +90,7 @@ export class Attempt {
     this.route = route;
     this.requestId = requestId;
     this.receivedAt = clock.now();
+    this.id = timeOrderedId(this.receivedAt);
     this.#startedAt = clock.elapsed();
     this.#phaseStartedAt = this.#startedAt;
   }

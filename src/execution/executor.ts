@@ -4,7 +4,7 @@ import type { Limits, Profile } from "../config/limits.ts";
 import { asWeirError, FAILURE_OUTCOMES, WeirError } from "../errors.ts";
 import type { Plan } from "../planner/plan.ts";
 import { randomId } from "../random-id.ts";
-import type { JobResult } from "../snapshot/job.ts";
+import type { JobResult, SourceUsage } from "../snapshot/job.ts";
 import { byteLength } from "../values/text.ts";
 import type { Parameters } from "../values/typed-value.ts";
 import type { Attempt, ResultSize } from "./attempt.ts";
@@ -85,12 +85,13 @@ export function createExecutor(parts: ExecutorParts): Execute {
       const { plan, parameters, profile, limit } = query;
       const now = Number(attempt.capacityAdmittedAt / NS_PER_MS);
       const job = { plan, parameters, profile, limit, now, timeoutMs: deadline.remainingMs };
+      attempt.sources = sourcesOf(plan, []);
       return await slot.engine.run(job, {
         signal: deadline.signal,
         stateTables,
         onProgress({ phase, sources, usage }) {
           if (phase !== attempt.phase) attempt.enter(phase);
-          attempt.sources = sources;
+          attempt.sources = sourcesOf(plan, sources);
           attempt.engineUsage = usage;
         },
       });
@@ -151,4 +152,17 @@ export function createExecutor(parts: ExecutorParts): Execute {
       deadline.clear();
     }
   };
+}
+
+/** Every table that the query selects, unmeasured unless the engine has reported on it. */
+function sourcesOf({ tables }: Plan, reported: readonly SourceUsage[]): SourceUsage[] {
+  return tables.map(
+    ({ table }) =>
+      reported.find((source) => source.table === table) ?? {
+        table,
+        origin: "read",
+        rows: null,
+        bytes: null,
+      },
+  );
 }

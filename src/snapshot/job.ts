@@ -29,9 +29,11 @@ export interface SourceUsage {
   readonly table: string;
   /** Whether the rows came from the store, or from a snapshot proved to be still fresh. */
   readonly origin: "read" | "retained";
-  /** Null if the table was selected but its copy did not finish. */
+  /** Null if the table was selected but nothing of it was measured. */
   readonly rows: number | null;
   readonly bytes: number | null;
+  /** Set if the copy broke a limit. `rows` and `bytes` are then the least that it had reached. */
+  readonly partial?: true;
 }
 
 /** What the engine's process spent on one query. Null where the runtime does not tell. */

@@ -10,7 +10,7 @@ import { findReusable, neededUsage, sourceSeeks, wholeUsage } from "./reuse.ts";
 import { keepsEveryRow } from "./row-filter.ts";
 import { qualified, type Snapshot, type SnapshotContent } from "./snapshot.ts";
 import type { SnapshotStore } from "./snapshot-store.ts";
-import { accountedBytes, requireWithin } from "./source-limits.ts";
+import { accountedBytes, requireWithin, usageThatBreaks } from "./source-limits.ts";
 import type { CopyBudget } from "./source-reader.ts";
 import type { LiveNeed } from "./table-needs.ts";
 
@@ -88,11 +88,16 @@ export class Loading {
     for (const { need } of this.#order) {
       const budget = { rows, bytes, cellBytes: limits.source_cell_bytes };
       const table = need.name;
-      this.#usage.set(table, { table, origin: "read", rows: null, bytes: null });
+      const noteOverflow = (error: unknown): never => {
+        const least = usageThatBreaks(budget, error);
+        if (least) this.#usage.set(table, { table, origin: "read", ...least, partial: true });
+        throw error;
+      };
       const { table: published, live, columns } = need;
       const content = { table: published, live, columns, filter: this.#filterOf(need).filter };
-      const reused = await this.#reuse(need, content, budget, mayOverstate);
-      const { snapshot, usage } = reused ?? (await this.#copy(need, content, budget));
+      const reused = await this.#reuse(need, content, budget, mayOverstate).catch(noteOverflow);
+      const { snapshot, usage } =
+        reused ?? (await this.#copy(need, content, budget).catch(noteOverflow));
       const lookedUp = sourceSeeks(content, profile);
       const scannedRows = lookedUp ? usage.rows : (live.estimatedRows ?? usage.rows);
       this.#loaded.set(table, { need, snapshot, scannedRows });

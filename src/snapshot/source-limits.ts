@@ -1,4 +1,4 @@
-import { limitExceeded, type WeirError } from "../errors.ts";
+import { limitExceeded, WeirError } from "../errors.ts";
 import type { CopyBudget, CopyUsage } from "./source-reader.ts";
 
 /** Every copied cell accounts for at least this much, and so does a row with no copied cell. */
@@ -37,4 +37,18 @@ export function cellTooLarge(table: string, column: string): WeirError {
 export function requireWithin(budget: CopyBudget, table: string, usage: CopyUsage): void {
   if (usage.rows > budget.rows) throw tooManyRows(table);
   if (accountedBytes(usage) > budget.bytes) throw tooManyBytes(table);
+}
+
+/** The least that a table must have held to fail with `error`, if that is a source limit. */
+export function usageThatBreaks(budget: CopyBudget, error: unknown) {
+  switch (error instanceof WeirError ? error.detail : undefined) {
+    case "source_read/source_rows":
+      return { rows: budget.rows + 1, bytes: (budget.rows + 1) * MINIMUM_CELL_BYTES };
+    case "source_read/source_bytes":
+      return { rows: 1, bytes: budget.bytes + 1 };
+    case "source_read/source_cell_bytes":
+      return { rows: 1, bytes: budget.cellBytes + 1 };
+    default:
+      return undefined;
+  }
 }

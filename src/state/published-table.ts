@@ -18,6 +18,8 @@ export interface Paging {
   readonly table: string;
   /** An integer that is never NULL, named alike in `table` and in `from`. It may repeat. */
   readonly column: string;
+  /** A published column of identifiers that are each the `timeOrderedId` of the row's `column`. */
+  readonly id?: string;
 }
 
 /** What one part of Weir publishes of the state store. */

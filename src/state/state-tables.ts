@@ -1,9 +1,9 @@
 import { WeirError } from "../errors.ts";
 import type { StateRowsRequest, StateTables } from "../execution/engine.ts";
-import { type RowFilter, renderFilter } from "../snapshot/row-filter.ts";
+import { renderFilter } from "../snapshot/row-filter.ts";
 import { quoteName } from "../values/text.ts";
 import type { SqlValue } from "../values/typed-value.ts";
-import { greatest, least } from "./integer-order.ts";
+import { filterRange, type Range } from "./filter-range.ts";
 import type { Paging, PublishedTable } from "./published-table.ts";
 import type { StateSession, StateStore, StateValue } from "./state-store.ts";
 
@@ -15,13 +15,6 @@ export interface StateTablesParts {
   refresh(tables: readonly string[]): Promise<void>;
 }
 
-/** Both ends are included. */
-interface Range {
-  readonly low: bigint;
-  readonly high: bigint;
-}
-
-const EVERY_INTEGER: Range = { low: -(2n ** 63n), high: 2n ** 63n - 1n };
 const BATCH_ROWS = 2000;
 /** In rows of the paging table. The SQLite store holds the event loop while it reads one window. */
 const WINDOW = { smallest: 250, largest: 8000 };
@@ -67,7 +60,7 @@ async function* readWindows(
     return;
   }
   const key = source.table.columns.find(({ sourceName }) => sourceName === paging.column);
-  let { low, high } = rangeOf(request.filter, key?.name);
+  let { low, high } = filterRange(request.filter, key?.name, paging.id);
   let { maxRows } = request;
   let size = WINDOW.smallest;
   while (low <= high && maxRows > 0) {
@@ -124,35 +117,4 @@ async function readRows(
     args: [...(bindings as StateValue[]), BigInt(maxRows)],
   });
   return rows.map((row) => aliases.map((alias) => row[alias] ?? null));
-}
-
-/** A range of an integer column that holds every row which the filter keeps. */
-function rangeOf(filter: RowFilter, column: string | undefined): Range {
-  if ("terms" in filter) {
-    const ranges = filter.terms.map((term) => rangeOf(term, column));
-    return filter.kind === "and" ? ranges.reduce(overlap, EVERY_INTEGER) : span(ranges);
-  }
-  if (filter.column !== column) return EVERY_INTEGER;
-  if (filter.kind === "in") return span(filter.operands.map(only));
-  if (filter.kind !== "compare" || filter.op === "<>") return EVERY_INTEGER;
-  const { low, high } = only(filter.operand);
-  return {
-    low: filter.op.startsWith("<") ? EVERY_INTEGER.low : low,
-    high: filter.op.startsWith(">") ? EVERY_INTEGER.high : high,
-  };
-}
-
-function only(value: SqlValue): Range {
-  return typeof value === "bigint" ? { low: value, high: value } : EVERY_INTEGER;
-}
-
-function overlap(a: Range, b: Range): Range {
-  return { low: greatest(a.low, b.low), high: least(a.high, b.high) };
-}
-
-function span(ranges: readonly Range[]): Range {
-  return ranges.reduce((a, b) => ({ low: least(a.low, b.low), high: greatest(a.high, b.high) }), {
-    low: EVERY_INTEGER.high,
-    high: EVERY_INTEGER.low,
-  });
 }

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { systemClock } from "../../src/clock.ts";
 import { EVIDENCE_PUBLICATION } from "../../src/evidence/publication.ts";
-import { deploy, refused, typed } from "../support/deployment.ts";
+import { deploy, refused, typed, writeSqlite } from "../support/deployment.ts";
 import { everythingIn, OPERATOR, stateTest } from "../support/state.ts";
 import { addressOf, DAY, HOUR, manualClock, SECOND } from "./harness.ts";
 
@@ -171,6 +171,15 @@ stateTest("evidence of mixed traffic, read through SQL", async (store, t) => {
     assert.ok(of.engine_peak_resident_bytes[0] > 1_000_000n);
   });
 
+  await t.test("a copy that broke the row limit is a lower bound", async () => {
+    const expected = [[2001n, 16_008n, "lower_bound"]];
+    const usage = `SELECT source_rows, source_bytes, quality
+      FROM data_query_source_usage WHERE source_table = 'events'`;
+    const sums = `SELECT source_rows_sum, source_bytes_sum, quality
+      FROM data_query_source_rollups WHERE source_table = 'events' AND granularity = 'day'`;
+    assert.deepEqual([await site.rows(usage), await site.rows(sums)], [expected, expected]);
+  });
+
   await t.test("a query sees its own slot and attempt, beside source rows", async () => {
     const rows = await site.rows(`
       SELECT o.id, e.capacity_outcome, s.active, s.acquisitions - s.releases
@@ -322,6 +331,16 @@ test("a response that waits for approval stays in progress, and is completed eve
   await governor.approvals.decide(authority, id, { decision: "deny" });
   await call;
   assert.deepEqual(await recorded(), [["completed", "approval_denied", "response_blocked"]]);
+});
+
+test("a selected table that could not be read is unavailable, not zero", async () => {
+  await using site = await deploy({ schema: SCHEMA });
+  writeSqlite(site.sourcePath, "DROP TABLE payroll");
+  await refused(site.query("SELECT * FROM payroll"), "unavailable");
+  assert.deepEqual(
+    await site.rows("SELECT source_table, source_rows, quality FROM data_query_source_usage"),
+    [["payroll", null, "unavailable"]],
+  );
 });
 
 test("every integer has a unit, every join real columns, and every table a line in the manual", () => {

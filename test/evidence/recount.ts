@@ -54,7 +54,7 @@ export async function assertRollupsMatchDetail(recorder) {
     [joined(resources), ["measurement", "quality"], (row) => counted(row.value), ["value_sum"]],
     [
       joined(sources),
-      ["source_table", "measurement"],
+      ["source_table", "measurement", "quality"],
       (row) => [...counted(row.source_rows), row.source_bytes],
       ["source_rows_sum", "source_bytes_sum"],
     ],

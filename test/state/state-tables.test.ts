@@ -1,22 +1,28 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { EVERY_ROW } from "../../src/planner/plan.ts";
+import { timeOrderedId } from "../../src/random-id.ts";
 import { insertRows } from "../../src/state/insert-rows.ts";
 import { createStateTables } from "../../src/state/state-tables.ts";
 import { integer, nullable, publish, text } from "../../src/state/table-definition.ts";
 import { stateTest } from "../support/state.ts";
 
 const BASE = 2n ** 60n;
+const STEP = 250_000n;
 // Times repeat, so that windows end among equal keys.
 const ROWS = Array.from({ length: 2500 }, (_, index) => ({
   id: BigInt(index),
-  at: BASE + BigInt(Math.floor(index / 3)),
+  at: BASE + BigInt(Math.floor(index / 3)) * STEP,
   label: ["a", "A", null][index % 3],
-}));
-const columns = { id: integer(""), at: integer(""), label: nullable(text("")) };
+})).map((row) => ({ ...row, name: timeOrderedId(row.at) }));
+const columns = { id: integer(""), at: integer(""), label: nullable(text("")), name: text("") };
 const described = { description: "", from: ["weir.samples"], columns };
 const PUBLISHED = [
-  publish({ ...described, name: "paged", paging: { table: "weir.samples", column: "at" } }),
+  publish({
+    ...described,
+    name: "paged",
+    paging: { table: "weir.samples", column: "at", id: "name" },
+  }),
   publish({ ...described, name: "whole" }),
 ];
 
@@ -39,8 +45,12 @@ function keeps(filter, row) {
 }
 
 const moment = fc.oneof(
-  { weight: 5, arbitrary: fc.bigInt(BASE - 2n, BASE + 835n) },
+  { weight: 5, arbitrary: fc.bigInt(-2n, 835n).map((steps) => BASE + steps * STEP) },
   { weight: 1, arbitrary: fc.constantFrom(-(2n ** 63n), 2n ** 63n - 1n) },
+);
+const name = fc.oneof(
+  { weight: 5, arbitrary: fc.nat(ROWS.length - 1).map((index) => ROWS[index].name) },
+  { weight: 1, arbitrary: fc.constantFrom("", "0".repeat(32), "f".repeat(32)) },
 );
 const { filter: filters } = fc.letrec((tie) => ({
   filter: fc.oneof(
@@ -49,6 +59,10 @@ const { filter: filters } = fc.letrec((tie) => ({
       .tuple(fc.constantFrom(...Object.keys(COMPARE)), moment)
       .map(([op, operand]) => ({ kind: "compare", column: "at", op, operand })),
     fc.array(moment, { minLength: 1 }).map((operands) => ({ kind: "in", column: "at", operands })),
+    fc
+      .tuple(fc.constantFrom("=", "<>"), name)
+      .map(([op, operand]) => ({ kind: "compare", column: "name", op, operand })),
+    fc.array(name, { minLength: 1 }).map((operands) => ({ kind: "in", column: "name", operands })),
     fc.constantFrom(
       { kind: "compare", column: "label", op: "=", operand: "a" },
       { kind: "null", column: "label" },
@@ -71,7 +85,9 @@ stateTest("published state tables", async (store, t) => {
       ),
     );
   await state.write([
-    { sql: "CREATE TABLE weir.samples (tenant_id TEXT, id BIGINT, at BIGINT, label TEXT)" },
+    {
+      sql: "CREATE TABLE weir.samples (tenant_id TEXT, id BIGINT, at BIGINT, label TEXT, name TEXT)",
+    },
     { sql: "CREATE INDEX samples_by_time ON weir.samples (tenant_id, at)" },
   ]);
   await add("ours", ROWS);
@@ -107,7 +123,7 @@ stateTest("published state tables", async (store, t) => {
         ROWS.filter((row) => keeps(filter, row)).map(({ id }) => id),
       );
     });
-    return fc.assert(property, { seed: 6, numRuns: 80 });
+    return fc.assert(property, { seed: 6, numRuns: 120 });
   });
 
   await t.test("batches are bounded, stop at maxRows, and may have no columns", async () => {

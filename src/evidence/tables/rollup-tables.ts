@@ -77,7 +77,7 @@ export const ROLLUP_TABLES = [
   }),
   rollup("data_query_resource_rollups", "resource", "Sums of each resource measurement.", {
     ...resourceColumns("name"),
-    quality: computed("variant", key(QUALITY)),
+    quality: key(QUALITY),
     value_sum: sumOf("total", integer("The sum of the measured values.", "see the unit column")),
   }),
   rollup("data_query_source_rollups", "source", "Rows and bytes used of each table.", {
@@ -86,10 +86,7 @@ export const ROLLUP_TABLES = [
     source_rows_sum: sumOf("total", integer("Rows in the measured snapshots.", "rows")),
     source_bytes_sum: sumOf("total_bytes", bytes("The accounted size of those rows.")),
     bytes_basis: SOURCE_BYTES_BASIS,
-    quality: computed(
-      "CASE measured WHEN attempts THEN 'exact' WHEN 0 THEN 'unavailable' ELSE 'lower_bound' END",
-      QUALITY,
-    ),
+    quality: key(QUALITY),
   }),
   rollup("data_query_diagnostic_rollups", "diagnostic", "Six distributions of the same attempts.", {
     dimension: computed("name", key(text("Select one: each counts every attempt.", DIMENSIONS))),
