@@ -106,13 +106,17 @@ async function seed(site: Awaited<ReturnType<typeof start>>, attempts: number) {
   const { state } = site;
   await site.lookUp(1);
   await sleep(200);
+  const [real] = await state.read({ sql: "SELECT received_at / 1000000 AS ms FROM weir.attempts" });
+  const ms = `${real?.ms} - (${attempts} - i) * CAST(1000 AS BIGINT)`;
+  const idPrefix =
+    state.dialect === "postgres" ? `lpad(to_hex(${ms}), 12, '0')` : `printf('%012x', ${ms})`;
   for (const [table, time] of Object.entries(DETAIL)) {
     const originals = await state.read({ sql: `SELECT * FROM weir.${table}` });
     const columns = Object.keys(originals[0] ?? {});
     const values = columns.map((column) => {
       if (column === time) return `${time} - (${attempts} - i) * CAST(${NS_PER_SECOND} AS BIGINT)`;
-      const isKey = column === "attempt_id" || column === "query_id";
-      return isKey ? `substr(i || 'x' || ${column}, 1, 32)` : column;
+      if (column === "attempt_id") return `${idPrefix} || substr(attempt_id, 13)`;
+      return column === "query_id" ? `substr(i || 'x' || query_id, 1, 32)` : column;
     });
     await state.write([
       { sql: `CREATE TABLE weir.original AS SELECT * FROM weir.${table}` },
@@ -170,6 +174,13 @@ const HOUR = "received_at >= :from AND received_at < :from + 3600000000000";
 for (const [name, sql, values] of [
   ["an hour of executions", `SELECT COUNT(*) FROM data_query_executions WHERE ${HOUR}`, { from }],
   ["an hour of phases", `SELECT COUNT(duration_ns) FROM data_query_phases WHERE ${HOUR}`, { from }],
+  [
+    "an hour of executions joined with their phases",
+    `SELECT COUNT(*) FROM data_query_executions AS e
+    JOIN data_query_phases AS p USING (tenant_id, attempt_id)
+    WHERE ${HOUR.replaceAll("received_at", "e.received_at")} AND p.phase = 'compute'`,
+    { from },
+  ],
   ["a search with no range", "SELECT COUNT(*) FROM data_query_executions WHERE query_id = ''", {}],
 ] as const) {
   const startedAt = performance.now();

@@ -14,7 +14,7 @@ export const BATCH_DELAY_MS = 50;
 const BATCH_ENTRIES = 64;
 const MAX_ENTRIES = 20_000;
 const MAX_RETRY_MS = 5000;
-const CLOSE_RETRY_MS = 500;
+const QUICK_FAILURE_MS = 500;
 
 /** Holds records until they are committed, in order and in batches, off the path of any call. */
 export class WriteQueue {
@@ -46,27 +46,32 @@ export class WriteQueue {
     else this.#schedule();
   }
 
-  /** Resolves once everything added before the call is committed. Rejects if a write fails. */
+  /** Resolves once everything added before the call is committed. Rejects if it cannot be. */
   async flush(): Promise<void> {
     const through = this.#sequence;
-    const pending = () => (this.#entries[0]?.sequence ?? through + 1n) <= through;
-    while (pending()) {
-      await this.#writeBatch();
-      if (pending()) await new Promise((resume) => setTimeout(resume));
-    }
+    // A write that was under way may fail for a fault that has passed. But a store that hangs gets
+    // no second try, since a query and a stopping process both have only seconds.
+    const retryUntil = performance.now() + QUICK_FAILURE_MS;
+    await this.#writeThrough(through).catch((error) =>
+      performance.now() < retryUntil ? this.#writeThrough(through) : Promise.reject(error),
+    );
   }
 
   /** Stops the timers, and makes a last attempt at what is left. */
   async close(): Promise<void> {
     this.#stopped = true;
     clearTimeout(this.#timer);
-    // A store that hangs gets no second try, since a stopping process has only seconds.
-    const patience = AbortSignal.timeout(CLOSE_RETRY_MS);
-    await this.flush()
-      .catch((error) => (patience.aborted ? Promise.reject(error) : this.flush()))
-      .catch(() => {
-        this.#log({ level: "error", event: "evidence_lost", records: this.#entries.length });
-      });
+    await this.flush().catch(() => {
+      this.#log({ level: "error", event: "evidence_lost", records: this.#entries.length });
+    });
+  }
+
+  async #writeThrough(sequence: bigint): Promise<void> {
+    const pending = () => (this.#entries[0]?.sequence ?? sequence + 1n) <= sequence;
+    while (pending()) {
+      await this.#writeBatch();
+      if (pending()) await new Promise((resume) => setTimeout(resume));
+    }
   }
 
   #schedule(): void {
