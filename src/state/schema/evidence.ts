@@ -129,6 +129,7 @@ export function evidenceSchema(dialect: Dialect): string[] {
       written_at BIGINT NOT NULL,
       PRIMARY KEY (tenant_id, opened_at, store_instance_id)`,
     ),
+    "CREATE INDEX writers_by_time ON weir.evidence_writers (tenant_id, written_at)",
     table(
       "evidence_coverage",
       `tenant_id TEXT NOT NULL PRIMARY KEY,
