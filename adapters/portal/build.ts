@@ -5,7 +5,7 @@ import { bundle } from "./bundle.ts";
 
 const ROOT = new URL("../../", import.meta.url);
 const FOLDER = new URL("dist/adapters/portal/app/", ROOT);
-const LICENCES = ["preact/LICENSE", "chart.js/LICENSE.md", "@kurkle/color/LICENSE.md"];
+const LICENCES = ["preact/LICENSE", "chart.js/LICENSE.md", "@kurkle/color/LICENSE"];
 
 // The compiler has checked the browser's modules, and left copies here that nothing loads.
 rmSync(FOLDER, { recursive: true, force: true });
