@@ -7,6 +7,7 @@ import { sqliteSourceReader } from "../../adapters/libsql/source-reader.ts";
 import { postgresSourceReader } from "../../adapters/postgres/source-reader.ts";
 import { EVERY_ROW } from "../../src/planner/plan.ts";
 import { qualified } from "../../src/snapshot/snapshot.ts";
+import { SnapshotStore } from "../../src/snapshot/snapshot-store.ts";
 import { quoteName } from "../../src/values/text.ts";
 import { scratchFolder, writeSqlite } from "./deployment.ts";
 import { postgresTest } from "./postgres.ts";
@@ -36,7 +37,7 @@ export function readOptions(options = {}) {
  */
 export async function openSource(source) {
   const address = typeof source === "string" ? { kind: "postgres", url: source } : source;
-  const connection = openSnapshotConnection(randomUUID());
+  const { connection } = new SnapshotStore(openSnapshotConnection(randomUUID()), 0);
   const reader =
     address.kind === "sqlite"
       ? sqliteSourceReader(address.path, connection)

@@ -5,7 +5,7 @@ import { WeirError } from "../../../src/errors.ts";
 import { deploy, refused } from "../../support/deployment.ts";
 import { startPooler } from "../../support/pooler.ts";
 import { createDatabase, postgresTest, serverTest, startCluster } from "../../support/postgres.ts";
-import { eventually } from "../../support/processes.ts";
+import { engineProcesses, eventually } from "../../support/processes.ts";
 import { compare, openSource } from "../../support/source-reading.ts";
 
 const ITEMS = `
@@ -40,6 +40,20 @@ postgresTest("giving up on a slow view stops its backend", async (database, t) =
   await t.test("when the time is up", async () => {
     await using read = await source.begin("slow", { timeoutMs: 1000 });
     await refused(read.copy("slow"), "deadline_exceeded: source_read");
+    await waiting(database, "PgSleep", 0);
+  });
+
+  await t.test("when the engine is killed, and so cannot send a cancellation", async () => {
+    const others = engineProcesses(process.pid);
+    const config = { "limits.interactive.runtime_seconds": 600 };
+    await using weir = await deploy({ source: database.url, config });
+    const call = refused(weir.query("SELECT * FROM slow"), "unavailable");
+    await waiting(database, "PgSleep", 1);
+    process.kill(
+      engineProcesses(process.pid).find((id) => !others.includes(id)),
+      "SIGKILL",
+    );
+    await call;
     await waiting(database, "PgSleep", 0);
   });
 
