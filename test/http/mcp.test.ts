@@ -154,7 +154,10 @@ test("the MCP endpoints", async (t) => {
   await t.test("answer every request, and acknowledge a notification", async () => {
     assert.equal((await post({ body: rpc("resources/list") })).body.error.code, -32601);
     assert.equal((await post({ body: rpc("__proto__") })).body.error.code, -32601);
-    assert.equal((await post({ body: rpc("ping", { _meta: 7 }) })).body.error.code, -32600);
+    for (const body of [rpc("ping", { _meta: 7 }), rpc("initialize", {})]) {
+      const { error } = (await post({ body })).body;
+      assert.deepEqual(error, { code: -32602, message: "The params are not valid." });
+    }
     assert.equal((await post({ body: rpc("ping", {}, "a") })).body.id, "a");
     const initialized = { jsonrpc: "2.0", method: "notifications/initialized" };
     assert.equal((await post({ body: initialized })).status, 202);

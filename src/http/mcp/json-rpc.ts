@@ -24,6 +24,8 @@ export type Incoming =
 
 const PARSE_ERROR = -32700;
 export const INVALID_REQUEST = -32600;
+export const INVALID_PARAMS = -32602;
+export const INTERNAL_ERROR = -32603;
 
 export function errorReply(id: RequestId | null, code: number, message: string): RpcReply {
   return { jsonrpc: "2.0", id, error: { code, message } };

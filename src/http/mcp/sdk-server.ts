@@ -6,7 +6,13 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import type { Tool } from "../../tools/tool.ts";
 import { VERSION } from "../../version.ts";
-import { errorReply, INVALID_REQUEST, type RpcReply, type RpcRequest } from "./json-rpc.ts";
+import {
+  errorReply,
+  INTERNAL_ERROR,
+  INVALID_PARAMS,
+  type RpcReply,
+  type RpcRequest,
+} from "./json-rpc.ts";
 
 const OPTIONS = {
   capabilities: { tools: {} },
@@ -48,11 +54,15 @@ export function answerWithSdk(
     })),
   }));
   return new Promise((resolve, reject) => {
-    // The SDK sends no reply to a request that it cannot classify.
-    server.onerror = () => resolve(errorReply(id, INVALID_REQUEST, "The params are not valid."));
+    // The SDK leaves some bad params unanswered, and reports the others as an internal error.
+    const refuse = () => resolve(errorReply(id, INVALID_PARAMS, "The params are not valid."));
+    server.onerror = refuse;
     const transport: Parameters<Server["connect"]>[0] = {
       start: async () => transport.onmessage?.({ jsonrpc: "2.0", id, method, params }),
-      send: async (reply) => resolve(reply as RpcReply),
+      async send(reply) {
+        if ("error" in reply && reply.error.code === INTERNAL_ERROR) refuse();
+        else resolve(reply as RpcReply);
+      },
       close: async () => {},
     };
     server.connect(transport).catch(reject);
