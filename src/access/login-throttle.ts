@@ -16,7 +16,8 @@ const ALLOWANCES = {
 };
 
 /** For this long after a login, others' guesses cannot shut that account out of that place. */
-const FAMILIAR_FOR = 30n * 86_400n * NS_PER_SECOND;
+export const FAMILIAR_SECONDS = 30 * 86_400;
+const FAMILIAR_FOR = BigInt(FAMILIAR_SECONDS) * NS_PER_SECOND;
 
 /** Where a guess comes from. */
 export interface Origin {

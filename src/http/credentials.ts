@@ -1,9 +1,13 @@
+import { FAMILIAR_SECONDS } from "../access/login-throttle.ts";
+import { randomId } from "../random-id.ts";
 import { declaresJson } from "./request-body.ts";
 import { forbidden, HttpError } from "./responses.ts";
 import { isServedSecurely, type Sites } from "./sites.ts";
 
 const COOKIE_NAME = "agentctl_session";
 const COOKIE = new RegExp(`(?:^|;) *${COOKIE_NAME}=([\\w-]+\\.[\\w-]+\\.[\\w-]+) *(?:;|$)`);
+const DEVICE_NAME = "weir_device";
+const DEVICE_COOKIE = new RegExp(`(?:^|;) *${DEVICE_NAME}=([0-9a-f]{32}) *(?:;|$)`);
 const BEARER = /^Bearer +(\S+)$/i;
 const CREDENTIAL_PARAMETER = /token|key|auth|bearer|jwt|session|passw|secret|credential|^pat$/i;
 
@@ -43,9 +47,27 @@ export function invalidCredential(): HttpError {
   );
 }
 
-/** The header that stores a login in the browser. A lifetime of zero removes it. */
-export function sessionCookie(request: Request, token: string, lifetimeSeconds: number) {
-  const attributes = ["Path=/", `Max-Age=${lifetimeSeconds}`, "HttpOnly", "SameSite=Strict"];
+/** The `Set-Cookie` that stores a login in the browser. A lifetime of zero removes it. */
+export function sessionCookie(request: Request, token: string, lifetimeSeconds: number): string {
+  return setCookie(request, `${COOKIE_NAME}=${token}`, "/", lifetimeSeconds);
+}
+
+/**
+ * The secret by which login throttling knows a browser again, or a new one. It confers nothing
+ * else. Other clients seldom keep cookies, and get none.
+ */
+export function deviceOf({ headers }: Request): string | undefined {
+  if (!headers.has("sec-fetch-site")) return undefined;
+  return DEVICE_COOKIE.exec(headers.get("cookie") ?? "")?.[1] ?? randomId();
+}
+
+/** The `Set-Cookie` that has the browser send `device` with its later logins. */
+export function deviceCookie(request: Request, device: string): string {
+  return setCookie(request, `${DEVICE_NAME}=${device}`, "/api/v1/auth/login", FAMILIAR_SECONDS);
+}
+
+function setCookie(request: Request, pair: string, path: string, lifetimeSeconds: number): string {
+  const attributes = [`Path=${path}`, `Max-Age=${lifetimeSeconds}`, "HttpOnly", "SameSite=Strict"];
   if (isServedSecurely(request)) attributes.push("Secure");
-  return { "set-cookie": [`${COOKIE_NAME}=${token}`, ...attributes].join("; ") };
+  return [pair, ...attributes].join("; ");
 }

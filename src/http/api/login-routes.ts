@@ -1,6 +1,6 @@
 import { type } from "arktype";
 import { NS_PER_SECOND } from "../../clock.ts";
-import { sessionCookie } from "../credentials.ts";
+import { deviceCookie, deviceOf, sessionCookie } from "../credentials.ts";
 import { parseFields, readBody } from "../request-body.ts";
 import { HttpError, json, respond } from "../responses.ts";
 import { type Handler, type RouteParts, type Routes, withCredential, withLogin } from "../route.ts";
@@ -18,7 +18,8 @@ export function loginRoutes(parts: RouteParts): Routes {
       const advice = "This instance has no signing key. Set WEIR_SIGNING_KEY, or use a token.";
       throw new HttpError(503, "unavailable", advice);
     }
-    const login = await access.logins.open({ ...fields, address: client?.address });
+    const device = deviceOf(request);
+    const login = await access.logins.open({ ...fields, address: client?.address, device });
     if (login.kind === "refused") {
       throw new HttpError(401, "invalid_credentials", "The email or the password is wrong.");
     }
@@ -28,12 +29,15 @@ export function loginRoutes(parts: RouteParts): Routes {
       throw new HttpError(429, "too_many_attempts", advice, { "retry-after": wait });
     }
     const lifetime = Number((login.expiresAt - clock.now()) / NS_PER_SECOND);
-    return json({ token: login.token }, 200, sessionCookie(request, login.token, lifetime));
+    const response = json({ token: login.token });
+    response.headers.append("set-cookie", sessionCookie(request, login.token, lifetime));
+    if (device) response.headers.append("set-cookie", deviceCookie(request, device));
+    return response;
   };
 
   const signOut = withLogin(parts, async ({ request, authority }) => {
     await access.logins.close(authority);
-    return respond(204, null, sessionCookie(request, "", 0));
+    return respond(204, null, { "set-cookie": sessionCookie(request, "", 0) });
   });
 
   const describeCaller = withCredential(parts, ({ authority: { principal, credential } }) =>
