@@ -1,10 +1,10 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseDocument } from "yaml";
 import { createAccess } from "../../src/access/access.ts";
 import { CAPABILITIES, type Scope } from "../../src/access/authority.ts";
 import { systemClock } from "../../src/clock.ts";
 import type { Config } from "../../src/config/config.ts";
+import { draftText } from "../../src/config/draft-text.ts";
 import { SetupError } from "../../src/errors.ts";
 import { initDeployment } from "../deployment/init-deployment.ts";
 import { loadDeployment } from "../deployment/load-deployment.ts";
@@ -38,26 +38,25 @@ export async function buildDemo(folder: string): Promise<Demo> {
     admin: ADMINISTRATOR,
     env: {},
   });
-  writeFileSync(configFile, reviewed(readFileSync(configFile, "utf8")) + REPORTING_CONFIG);
+  const { config: draft } = await loadDeployment({ config: configFile, env: {} });
+  writeFileSync(configFile, reviewed(draft) + REPORTING_CONFIG);
   return { configFile, email, password, token, serviceToken: await issueGrants(configFile) };
 }
 
 /** The drafted config, with the descriptions and units that a reviewer would add. */
-function reviewed(draft: string): string {
-  const document = parseDocument(draft);
-  const set = (path: readonly string[], fields: Record<string, string | undefined>) => {
-    if (!document.hasIn(path)) return;
-    for (const [key, value] of Object.entries(fields)) {
-      if (value !== undefined) document.setIn([...path, key], value);
+function reviewed(draft: Config): string {
+  const tables = { ...draft.tables };
+  for (const [name, { description, domain, columns: notes }] of tableEntries()) {
+    const table = tables[name];
+    if (!table) continue;
+    const columns = { ...table.columns };
+    for (const [column, drafted] of Object.entries(columns)) {
+      const { unit, description } = notes[column] ?? {};
+      columns[column] = { ...drafted, ...(unit && { unit }), ...(description && { description }) };
     }
-  };
-  for (const [table, { description, domain, columns }] of tableEntries()) {
-    set(["tables", table], { description, domain, owner: "Developer Experience" });
-    for (const [name, { description, unit }] of Object.entries(columns)) {
-      set(["tables", table, "columns", name], { unit, description });
-    }
+    tables[name] = { ...table, description, domain, owner: "Developer Experience", columns };
   }
-  return document.toString({ lineWidth: 0 });
+  return draftText([`source: ${draft.source}`, `state: ${draft.state}`], { ...draft, tables });
 }
 
 /** Widens the administrator's grant, adds the service account, and returns that account's token. */
