@@ -20,6 +20,7 @@ import { createGovernor, type Governor } from "./governance/governor.ts";
 import type { Log } from "./log.ts";
 import { createPlanner } from "./planner/create-planner.ts";
 import { COMPILED_SQL_LIMITS, createReporting } from "./semantic/reporting.ts";
+import { withFailureLog } from "./state/failure-log.ts";
 import { catalogEntriesOf } from "./state/published-table.ts";
 import type { StateStore } from "./state/state-store.ts";
 import { createStateTables } from "./state/state-tables.ts";
@@ -100,7 +101,7 @@ async function assemble(options: ServiceOptions, recorder?: Recorder): Promise<S
   const { tenant } = config;
   const { limits, catalog, planner, reporting } = compileConfig(config, clock);
 
-  const state = await options.openState();
+  const state = withFailureLog(await options.openState(), log, clock);
   const engines = Array.from({ length: config.slots }, () =>
     options.startEngine({ tables: catalog.tables, limits }),
   );
@@ -144,6 +145,7 @@ async function assemble(options: ServiceOptions, recorder?: Recorder): Promise<S
     });
     let closing: Promise<void> | undefined;
     const stop = async () => {
+      governor.stopWaiting();
       await gateway.close(SHUTDOWN_GRACE_MS);
       await Promise.all([slots.close(), governor.close(), evidence.close()]);
       await state.close();

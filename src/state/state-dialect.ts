@@ -11,11 +11,6 @@ const SPELLINGS: Record<Dialect, (sql: string) => string> = {
   },
 };
 
-/** The failure of a statement that no store was given. */
-export function stateUnavailable(): StateFailure {
-  return new StateFailure("other");
-}
-
 /**
  * Rewrites portable statements for one store. It refuses a value that either store would alter,
  * and a missing one, which SQLite would take as NULL.
@@ -27,7 +22,7 @@ export function translator(dialect: Dialect): (statement: Statement) => Required
   });
   return ({ sql: portable, args = [] }) => {
     const { sql, arity } = spelled.memo(portable);
-    if (args.length !== arity || !args.every(isStorable)) throw stateUnavailable();
+    if (args.length !== arity || !args.every(isStorable)) throw new StateFailure("other");
     return { sql, args };
   };
 }

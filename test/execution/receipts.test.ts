@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { existsSync, readFileSync } from "node:fs";
 import { loadOptions } from "../../adapters/deployment/load-options.ts";
-import { stateUnavailable } from "../../src/state/state-dialect.ts";
+import { StateFailure } from "../../src/state/state-failure.ts";
 import { deploy, refused, startInstance, typed, writeSqlite } from "../support/deployment.ts";
 import { everythingIn, instantHasher, OPERATOR, SQL_SCOPE, stateTest } from "../support/state.ts";
 
@@ -78,7 +78,7 @@ stateTest("every query leaves its receipts", async ({ address }, t) => {
     await refused(call, label);
     assert.deepEqual(await receipts(), expected);
   };
-  const failing = () => Promise.reject(stateUnavailable());
+  const failing = () => Promise.reject(new StateFailure("other"));
 
   await t.test("a release counts the rows and the bytes of the typed rows", async () => {
     const { query_id, rows } = await query("SELECT a, 'é' FROM t", { limit: 2 });

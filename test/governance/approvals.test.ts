@@ -205,10 +205,13 @@ test("waiting calls are bounded, per principal and in all", async () => {
 test("a stopping server cancels waiting calls at once, and holds no new one", async () => {
   await using site = await deploy({ config: { policies: [HOLD_REPORTS] } });
   const { outcome } = await held(site, () => site.query("SELECT 1", REPORT));
-  site.services.governor.stopWaiting();
-  await refused(outcome, "deadline_exceeded: approval_wait", /stopping/);
-  await refused(site.query("SELECT 1", REPORT), "deadline_exceeded: approval_wait", /stopping/);
-  const stored = await site.state.read({ sql: "SELECT state FROM weir.approvals" });
+  const late = site.query("SELECT 1", REPORT);
+  const ended = [outcome, late].map((call) =>
+    refused(call, "deadline_exceeded: approval_wait", /stopping/),
+  );
+  await Promise.all([site.weir.close(), ...ended]);
+  await using next = await startInstance(site.configFile, site.token);
+  const stored = await next.state.read({ sql: "SELECT state FROM weir.approvals" });
   assert.deepEqual(stored, [{ state: "cancelled" }]);
 });
 
