@@ -7,6 +7,7 @@ import type { SnapshotStore } from "./snapshot-store.ts";
 const FEWEST_ROWS = 32;
 /** Up to this, an index costs a few milliseconds. */
 const CHEAP_ROWS = 20_000;
+const MOST_COVERED_COLUMNS = 4;
 
 /**
  * Gives the tables of a join or a correlated subquery the indexes and statistics without which
@@ -14,12 +15,14 @@ const CHEAP_ROWS = 20_000;
  * join: it is best scanned once, as the outer loop.
  */
 export function indexJoins(store: SnapshotStore, tables: readonly LoadedTable[]): void {
-  if (tables.length < 2 && tables.every(({ need }) => need.accesses.length < 2)) return;
+  const references = tables.reduce((sum, { need }) => sum + (need.accesses.length || 1), 0);
+  if (references < 2) return;
   const largest = Math.max(...tables.map(({ snapshot }) => snapshot.rows));
   if (largest < FEWEST_ROWS) return;
   for (const { need, snapshot } of tables) {
     const { rows } = snapshot;
-    const probed = rows <= CHEAP_ROWS || rows < largest;
+    // Between two tables, SQLite's own automatic index does as well.
+    const probed = references > 2 && (rows <= CHEAP_ROWS || rows < largest);
     const keys = need.accesses.flatMap(({ correlated, joined }) => [
       ...(correlated.length > 0 ? [correlated] : []),
       ...(probed ? joined.map((column) => [column]) : []),
@@ -33,15 +36,17 @@ export function indexJoins(store: SnapshotStore, tables: readonly LoadedTable[])
 
 function ensureIndex(store: SnapshotStore, snapshot: Snapshot, key: readonly string[]): void {
   if (key.some((column) => column === integerKeyOf(snapshot))) return;
-  const terms = key.map(quoteName);
+  const wanted = key.map(quoteName);
   const existing = snapshot.indexes
     .filter(({ learned }) => !learned?.hidden)
-    .find((index) => terms.every((term) => index.terms.slice(0, terms.length).includes(term)));
+    .find((index) => wanted.every((term) => index.terms.slice(0, wanted.length).includes(term)));
   if (existing) {
     existing.usedAt = store.queries;
     return;
   }
   const name = store.privateName();
+  const covered = snapshot.columns.length <= MOST_COVERED_COLUMNS ? snapshot.columns : [];
+  const terms = [...new Set([...wanted, ...covered.map(quoteName)])];
   // `unordered` keeps it to lookups: walking it in order would fetch every row at random.
   store.connection.exec(`
     CREATE INDEX ${qualified(name)} ON ${quoteName(snapshot.name)} (${terms.join(", ")});

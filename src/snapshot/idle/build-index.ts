@@ -1,7 +1,13 @@
 import { quoteName, quoteText } from "../../values/text.ts";
 import { readValue } from "../connection.ts";
 import { inRowidRanges } from "../rowid-ranges.ts";
-import { integerKeyOf, qualified, SNAPSHOT_SCHEMA, type Snapshot } from "../snapshot.ts";
+import {
+  integerKeyOf,
+  qualified,
+  SNAPSHOT_SCHEMA,
+  type Snapshot,
+  type SnapshotIndex,
+} from "../snapshot.ts";
 import type { SnapshotStore } from "../snapshot-store.ts";
 import type { IndexDesign } from "./index-wish.ts";
 
@@ -18,13 +24,14 @@ export async function buildIndex(
   design: IndexDesign,
   rowid: string,
   pause: () => Promise<void>,
-): Promise<void> {
+): Promise<Omit<SnapshotIndex, "usedAt">> {
   const { connection } = store;
   const { key, terms, columns } = design;
   const scratch = store.create({ ...snapshot, columns }, "private");
   const name = store.privateName();
   const on = (table: string) => `ON ${quoteName(table)} (${terms.join(", ")})`;
   const copied = [...(integerKeyOf(scratch) ? [] : [rowid]), ...columns.map(quoteName)].join(", ");
+  const hasExpression = terms.length > columns.length;
   try {
     connection.exec(`CREATE INDEX ${qualified(name)} ${on(scratch.name)}`);
     // Queries that run between steps may rename the snapshot.
@@ -32,7 +39,11 @@ export async function buildIndex(
     await inRowidRanges({ connection, from, rowid, pause }, (range) => {
       const fill = `INSERT INTO ${qualified(scratch.name)} (${copied})
         SELECT ${copied} FROM ${from()} WHERE ${rowid} BETWEEN ? AND ?`;
+      // Journalling each touched page costs more than the insert. Only an expression can fail and
+      // need it: running out of memory ends the engine anyway.
+      if (!hasExpression) connection.exec(`PRAGMA ${SNAPSHOT_SCHEMA}.journal_mode = OFF`);
       connection.prepare(fill).run(range);
+      connection.exec(`PRAGMA ${SNAPSHOT_SCHEMA}.journal_mode = MEMORY`);
     });
     await pause();
     const version = readValue(connection, `PRAGMA ${SNAPSHOT_SCHEMA}.schema_version`);
@@ -46,7 +57,7 @@ export async function buildIndex(
     const findStatistics = `SELECT stat FROM ${SNAPSHOT_SCHEMA}.sqlite_stat1 WHERE idx = ?`;
     const statistics = String(readValue(connection, findStatistics, [name]) ?? 0).split(" ");
     const learned = { key, statistics: statistics.map(Number), hidden: false };
-    snapshot.indexes.push({ name, terms, learned, usedAt: store.queries });
+    return { name, terms, learned };
   } finally {
     store.discard(scratch);
   }

@@ -5,8 +5,10 @@ import type { LoadedTable } from "../loading.ts";
 import { keepsEveryRow } from "../row-filter.ts";
 import { hasColumns, rowidName, type Snapshot } from "../snapshot.ts";
 import { buildIndex } from "./build-index.ts";
-import { designIndex, serves, startsWith, wishesOf } from "./index-wish.ts";
-import { Interest, type WeighedWish } from "./interest.ts";
+import { findDimensions } from "./dimensions.ts";
+import { adviseIndexes, type IndexAdvice, SMALL_ROWS } from "./index-advice.ts";
+import { startsWith, wishesOf } from "./index-wish.ts";
+import { Interest } from "./interest.ts";
 import { Pacer } from "./pacer.ts";
 import { type IdleParts, SPARED_QUERIES, wantedColumns, widen } from "./widen.ts";
 
@@ -14,8 +16,6 @@ import { type IdleParts, SPARED_QUERIES, wantedColumns, widen } from "./widen.ts
 const WORTH_IMPROVING_ROWS = 5000;
 /** Row estimates can be far off, and a load stops at the limit anyway. */
 const ESTIMATE_SLACK = 2;
-/** Past this share of the budget, indexes cover only what their own queries read. */
-const GENEROUS_SHARE = 0.85;
 const STAMP_TIMEOUT_MS = 5000;
 
 /** Between queries, loads the tables that they scan and builds the indexes that they lacked. */
@@ -40,13 +40,15 @@ export class Improver {
     const worthImproving = store.budgetBytes > 0 && scanned >= WORTH_IMPROVING_ROWS;
     for (const loaded of tables) {
       const { need, snapshot } = loaded;
+      const keys = snapshot.indexes.length > 0 ? wishesOf(need).map(({ key }) => key[0]) : [];
       for (const index of snapshot.indexes) {
-        if (wishesOf(need).some((wish) => serves(index, wish))) index.usedAt = store.queries;
+        const helped = !index.learned?.hidden && keys.includes(index.terms[0]);
+        if (helped) index.usedAt = store.queries;
       }
       if (!worthImproving || !need.live.retainable) continue;
       const interest = this.#interests.get(need.name) ?? new Interest(loaded);
       this.#interests.set(need.name, interest);
-      interest.note(loaded, spentMs);
+      interest.note(loaded, spentMs, this.#pacer.inBurst);
       this.#pending = true;
     }
   }
@@ -68,7 +70,7 @@ export class Improver {
     for (;;) {
       await this.#pause();
       if (this.#parts.store.dropSomeTrash()) continue;
-      const task = this.#nextLoad() ?? this.#nextIndex();
+      const task = this.#nextLoad() ?? this.#nextSample() ?? this.#nextIndex();
       this.#pending = task !== undefined;
       if (!task) return;
       try {
@@ -97,48 +99,58 @@ export class Improver {
     return () => widen(this.#parts, interest, this.#pause);
   }
 
+  /** The snapshot to index. Part of a table is worth it only once it has been asked for again. */
+  #target(interest: Interest): Snapshot | undefined {
+    const { latest } = interest;
+    const reused = latest.freshness && latest.reuses > 0 ? latest : undefined;
+    return this.#wholeSnapshot(interest, interest.columns) ?? reused;
+  }
+
+  #nextSample() {
+    for (const interest of this.#interests.values()) {
+      const snapshot = this.#target(interest);
+      const rowid = rowidName(interest.table.columns);
+      if (!snapshot || !rowid || snapshot.rows <= SMALL_ROWS) continue;
+      if (!keepsEveryRow(snapshot.filter) || !interest.wantsSample(snapshot)) continue;
+      const { connection } = this.#parts.store;
+      interest.sampled(snapshot, []);
+      return async () => {
+        const pause = this.#pauseFor(snapshot);
+        interest.sampled(snapshot, await findDimensions(connection, snapshot, rowid, pause));
+      };
+    }
+    return undefined;
+  }
+
   #nextIndex() {
     const [best] = [...this.#interests.values()]
       .flatMap((interest) => {
-        const { latest } = interest;
-        // Part of a table is worth an index only once it has proved to be asked for again.
-        const snapshot =
-          this.#wholeSnapshot(interest, interest.columns) ??
-          (latest.freshness && latest.reuses > 0 ? latest : undefined);
-        if (!snapshot) return [];
-        return [...interest.wishes]
-          .filter(([, wish]) => hasColumns(snapshot, wish.columns))
-          .filter(([, wish]) => !snapshot.indexes.some((index) => serves(index, wish)))
-          .map(([id, wish]) => ({ interest, snapshot, id, wish }));
+        const snapshot = this.#target(interest);
+        return snapshot ? adviseIndexes(this.#parts.store, interest, snapshot) : [];
       })
-      .sort((a, b) => b.wish.spentMs / b.snapshot.rows - a.wish.spentMs / a.snapshot.rows || 0);
-    if (!best) return undefined;
-    // Whatever comes of it, the wish is not acted on again until another query makes it.
-    best.interest.wishes.delete(best.id);
-    return () => this.#index(best.interest, best.snapshot, best.wish);
+      .sort((a, b) => b.priority - a.priority);
+    best?.take();
+    return best && (() => this.#index(best));
   }
 
-  async #index(interest: Interest, snapshot: Snapshot, wish: WeighedWish): Promise<void> {
-    const { store } = this.#parts;
-    const pause = async () => {
+  /** A pause that ends the task if its snapshot has been discarded meanwhile. */
+  #pauseFor(snapshot: Snapshot) {
+    return async () => {
       await this.#pause();
       if (!snapshot.freshness) throw new WeirError("cancelled");
     };
+  }
+
+  async #index({ snapshot, design, proven }: IndexAdvice): Promise<void> {
+    const { store } = this.#parts;
+    const pause = this.#pauseFor(snapshot);
     const rowid = rowidName(snapshot.table.columns);
     if (!rowid || !(await this.#mayBeFresh(snapshot))) return;
     await pause();
-    // A key that is asked for with one set of columns after another is being explored.
-    const explored = snapshot.indexes.some((it) => it.learned && startsWith(it, wish.key));
-    const generous = designIndex(snapshot, wish, {
-      seen: [...interest.columns],
-      range: interest.range,
-    });
-    const affordable =
-      store.usedBytes + generous.estimatedBytes <= store.budgetBytes * GENEROUS_SHARE;
-    const design =
-      (explored || wish.varies) && affordable ? generous : designIndex(snapshot, wish, undefined);
-    if (!store.makeRoom(design.estimatedBytes, SPARED_QUERIES) || !snapshot.freshness) return;
-    await buildIndex(store, snapshot, design, rowid, pause);
+    const spared = proven ? SPARED_QUERIES : Number.POSITIVE_INFINITY;
+    if (!store.makeRoom(design.estimatedBytes, spared) || !snapshot.freshness) return;
+    const built = await buildIndex(store, snapshot, design, rowid, pause);
+    snapshot.indexes.push({ ...built, usedAt: proven ? store.queries : Number.NEGATIVE_INFINITY });
     for (const { name, terms, learned } of snapshot.indexes.slice(0, -1)) {
       const superseded =
         startsWith(design, learned?.key ?? terms) && terms.every((it) => design.terms.includes(it));

@@ -2,6 +2,7 @@ import type { AccessPattern } from "../../planner/plan.ts";
 import { quoteName } from "../../values/text.ts";
 import { covers } from "../index-choice.ts";
 import { integerKeyOf, type Snapshot, type SnapshotIndex } from "../snapshot.ts";
+import type { LiveTable } from "../source-reader.ts";
 import type { LiveNeed } from "../table-needs.ts";
 
 const MOST_KEY_TERMS = 5;
@@ -24,25 +25,34 @@ export interface IndexWish {
 export function wishesOf({ accesses, columns, live }: LiveNeed): IndexWish[] {
   return accesses
     .filter(({ equal }) => !equal.some((column) => column === live.integerKey))
-    .flatMap((access) => keysOf(access, live.integerKey))
+    .flatMap((access) => keysOf(access, live))
     .filter((key) => key.length > 0 && key[0] !== quoteName(live.integerKey ?? ""))
     .map((key) => ({ key: [...new Set(key)].slice(0, MOST_KEY_TERMS), columns }));
 }
 
-function keysOf(access: AccessPattern, integerKey: string | undefined): string[][] {
+function keysOf(access: AccessPattern, live: LiveTable): string[][] {
   const equal = access.equal.toSorted().map(quoteName);
-  const range = access.range.slice(0, 1).map(quoteName);
+  const range = indexedRange([access], live);
+  const ranged = range === undefined ? [] : [quoteName(range)];
   const grouped = access.grouped.map(({ sql }) => sql);
-  const lookups = [...access.correlated, ...access.joined].filter((it) => it !== integerKey);
-  const arrangements = [
-    ...(grouped.length > 0 ? [grouped] : []),
-    ...(access.ordered.length > 0 ? [access.ordered.map(quoteName)] : []),
-    ...lookups.map((column) => [quoteName(column)]),
-  ];
-  const arranged = arrangements.map((terms) => [...equal, ...terms, ...range]);
+  const lookups = [...access.correlated, ...access.joined].filter((it) => it !== live.integerKey);
+  const arranged = [grouped, access.ordered.map(quoteName), ...lookups.map((it) => [quoteName(it)])]
+    .filter((terms) => terms.length > 0)
+    .map((terms) => [...equal, ...terms, ...ranged]);
   // Unless equalities narrow it, a range needs an index of its own to be found and counted.
-  const searched = arranged.length === 0 || equal.length === 0 ? [[...equal, ...range]] : [];
-  return [...searched, ...arranged];
+  return arranged.length === 0 || equal.length === 0
+    ? [[...equal, ...ranged], ...arranged]
+    : arranged;
+}
+
+/**
+ * A column searched by range that the source indexes too, which is usually time. A range on any
+ * other, such as `cost > 0`, tends to keep most rows, and its index is slow to build.
+ */
+export function indexedRange(accesses: readonly AccessPattern[], live: LiveTable) {
+  return accesses
+    .flatMap(({ range }) => range)
+    .find((column) => live.indexes.some((index) => index.includes(column)));
 }
 
 export function serves(index: SnapshotIndex, wish: IndexWish): boolean {

@@ -2,7 +2,7 @@ import type { CatalogTable } from "../../catalog/catalog.ts";
 import type { LoadedTable } from "../loading.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { LiveTable } from "../source-reader.ts";
-import { type IndexWish, wishesOf } from "./index-wish.ts";
+import { type IndexWish, indexedRange, wishesOf } from "./index-wish.ts";
 
 const MOST_WISHES = 32;
 const LONGEST_BACKOFF_MS = 10 * 60_000;
@@ -12,6 +12,9 @@ export interface WeighedWish extends IndexWish {
   readonly spentMs: number;
   /** Whether they read different columns. */
   readonly varies: boolean;
+  readonly repeated: boolean;
+  /** Whether the latest came in a burst: from a program, which will ask the same again. */
+  readonly inBurst: boolean;
 }
 
 /** What queries have asked of one table. It outlives the table's snapshots. */
@@ -29,6 +32,12 @@ export class Interest {
   breadth: "generous" | "seen" | "none" = "generous";
   /** Whether a query has come since idle work last tried to load the table. */
   due = false;
+  /** Whether a later query read a column that no earlier one had. */
+  #explored = false;
+  /** The columns that queries grouped, filtered or joined by. */
+  readonly #keys = new Set<string>();
+  /** For each sampled snapshot, the dimensions that have not been tried as an index yet. */
+  readonly #dimensions = new WeakMap<Snapshot, Set<string>>();
   #widened: Snapshot | undefined;
   #wastedLoads = 0;
   #notBefore = 0;
@@ -39,13 +48,19 @@ export class Interest {
     this.latest = snapshot;
   }
 
-  note({ need, snapshot }: LoadedTable, spentMs: number): void {
+  note({ need, snapshot }: LoadedTable, spentMs: number, inBurst: boolean): void {
     this.live = need.live;
     this.latest = snapshot;
     this.stamp = need.read.stamp;
+    this.#explored ||=
+      !inBurst && this.columns.size > 0 && need.columns.some((it) => !this.columns.has(it));
     for (const column of need.columns) this.columns.add(column);
-    this.range = need.accesses.flatMap(({ range }) => range)[0] ?? this.range;
-    for (const wish of wishesOf(need)) this.#wish(wish, spentMs);
+    for (const { equal, joined, grouped } of need.accesses) {
+      for (const key of [...grouped.flatMap((it) => it.columns), ...equal, ...joined])
+        this.#keys.add(key);
+    }
+    this.range = indexedRange(need.accesses, need.live) ?? this.range;
+    for (const wish of wishesOf(need)) this.#wish(wish, spentMs, inBurst);
     if (this.#widened && !this.#widened.freshness) this.loaded(undefined);
     this.due = performance.now() >= this.#notBefore;
   }
@@ -63,7 +78,25 @@ export class Interest {
     this.#widened = snapshot;
   }
 
-  #wish(wish: IndexWish, spentMs: number): void {
+  wantsSample(snapshot: Snapshot): boolean {
+    return this.#explored && !this.#dimensions.has(snapshot);
+  }
+
+  sampled(snapshot: Snapshot, dimensions: readonly string[]): void {
+    this.#dimensions.set(snapshot, new Set(dimensions));
+  }
+
+  /** The columns that the next questions will probably group or filter by, likeliest first. */
+  likelyKeys(snapshot: Snapshot): string[] {
+    const isSeen = (column: string) => Number(this.#keys.has(column));
+    return [...(this.#dimensions.get(snapshot) ?? [])].sort((a, b) => isSeen(b) - isSeen(a));
+  }
+
+  guessed(snapshot: Snapshot, column: string): void {
+    this.#dimensions.get(snapshot)?.delete(column);
+  }
+
+  #wish(wish: IndexWish, spentMs: number, inBurst: boolean): void {
     const id = wish.key.join();
     const earlier = this.wishes.get(id);
     this.wishes.delete(id);
@@ -73,6 +106,8 @@ export class Interest {
       key: wish.key,
       columns,
       varies: earlier?.varies || columns.length > fewest,
+      inBurst,
+      repeated: earlier !== undefined,
       spentMs: spentMs + (earlier?.spentMs ?? 0),
     });
     const [oldest] = this.wishes.keys();

@@ -5,9 +5,12 @@ const STEP_MS = 12;
 /** An engine that has been kept busy this long with slow queries takes a step after each. */
 const STARVED_MS = 3000;
 const SLOW_QUERY_MS = 100;
+const BURST_GAP_MS = 200;
 
 /** Lets idle work run in short steps, and only between queries. */
 export class Pacer {
+  /** Whether the latest query came sooner after the one before than a person or a model could send it. */
+  inBurst = false;
   #busySince: number | undefined;
   #quietAt = 0;
   #restedAt = performance.now();
@@ -16,6 +19,7 @@ export class Pacer {
   suspend(): void {
     const now = performance.now();
     if (now >= this.#quietAt + QUIET_MS) this.#restedAt = now;
+    this.inBurst = now < this.#quietAt + BURST_GAP_MS;
     this.#busySince = now;
   }
 
