@@ -11,7 +11,6 @@ export function approvalTools({ approvals }: Pick<Governor, "approvals">): Tool[
     inputSchema: { type: "object", properties: {}, additionalProperties: false },
     permits: ({ principal }, route) => route === "admin" && principal.kind === "admin",
     prepare(_input, authority, attempt) {
-      attempt.mode = "approvals";
       if (!tool.permits(authority, attempt.route)) {
         throw new WeirError("access_denied", { hint: "This tool is on /mcp/admin only." });
       }

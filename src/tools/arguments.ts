@@ -69,7 +69,7 @@ function unknownArgument(name: string, schema: InputSchema) {
   return invalidRequest(`This tool has no such argument. ${advice}`);
 }
 
-function isEmpty(value: unknown): boolean {
-  if (value === null || value === "") return true;
+export function isEmpty(value: unknown): boolean {
+  if (value === undefined || value === null || value === "") return true;
   return typeof value === "object" && Object.keys(value).length === 0;
 }

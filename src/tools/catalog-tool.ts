@@ -81,8 +81,7 @@ export function catalogTool({ catalog, reporting, limits, clock }: CatalogToolPa
     description: DESCRIPTION,
     inputSchema: INPUT_SCHEMA,
     permits: (authority) => holds(authority, "discover", clock.now()) || holdsSql(authority),
-    prepare(input, authority, attempt) {
-      attempt.mode = "catalog";
+    prepare(input, authority) {
       if (Object.keys(input).length === 0) {
         if (!holdsSql(authority)) requireCapability(authority, "discover", clock.now());
         return { tables: [], run: () => logicalCatalog(authority) };

@@ -8,6 +8,7 @@ import type { Recorder } from "../execution/recorder.ts";
 import type { Governance } from "../governance/governance.ts";
 import type { Log } from "../log.ts";
 import { readArguments } from "./arguments.ts";
+import { modeOf } from "./mode-of.ts";
 import type { Tool, ToolDocument } from "./tool.ts";
 
 export interface ToolCall {
@@ -115,6 +116,7 @@ export class Gateway {
     const { tools, governance } = this.#parts;
     const tool = tools.find(({ name }) => name === request.name);
     attempt.tool = tool?.name;
+    if (tool) attempt.mode = modeOf(tool.name, request.arguments);
     let authority = await this.#identify(request, attempt, request.authority);
     governance.throttle(authority);
     if (!tool) throw invalidRequest("There is no such tool. List the tools for their names.");

@@ -29,7 +29,7 @@ export interface SqlResult {
 export interface ReportingForms {
   /** Their part of the tool's flat schema, apart from `limit`. */
   readonly properties: Readonly<Record<string, object>>;
-  /** Picks the form, notes it on the attempt, authorises it and compiles it. */
+  /** Authorises and compiles the form that is the attempt's mode. */
   compile(input: Arguments, authority: Authority, attempt: Attempt): Query;
 }
 
@@ -50,7 +50,6 @@ Cells are {type, value}; integers are exact decimal strings. Send one query at a
 export function queryTool({ planner, reporting, execute, limits, clock }: QueryToolParts): Tool {
   function compileSql(input: Arguments, authority: Authority, attempt: Attempt): Query<SqlResult> {
     const { sql, parameters: given = {} } = input;
-    attempt.mode = "sql";
     if (typeof sql === "string") attempt.sqlBytes = byteLength(sql);
     if (isRecord(given)) attempt.parameterCount = Object.keys(given).length;
     requireOnly(input, "A SQL request", ["sql", "parameters", "limit", "profile"]);
@@ -113,10 +112,8 @@ export function queryTool({ planner, reporting, execute, limits, clock }: QueryT
     permits: (authority) =>
       holds(authority, "admin_sql", clock.now()) || holds(authority, "query", clock.now()),
     prepare(input, authority, attempt) {
-      if (!["sql", "dataset", "report"].some((name) => name in input)) {
-        throw invalidRequest("Send one of sql, dataset or report.");
-      }
-      const compile = "sql" in input ? compileSql : reporting.compile;
+      if (attempt.mode === "unknown") throw invalidRequest("Send one of sql, dataset or report.");
+      const compile = attempt.mode === "sql" ? compileSql : reporting.compile;
       return operationOf(compile(input, authority, attempt), execute);
     },
   };

@@ -61,8 +61,7 @@ export function reportingForms(reporting: Reporting): ReportingForms {
   return {
     properties: { ...Object.fromEntries(described), report: STRING },
     compile(input, authority, attempt) {
-      if ("report" in input) return compilePrepared(reporting, input, authority, attempt);
-      attempt.mode = "semantic";
+      if (attempt.mode === "prepared") return compilePrepared(reporting, input, authority, attempt);
       const query = reporting.semanticQuery(readSemantic(reporting, input), authority);
       attempt.profile = query.profile;
       return query;
@@ -84,8 +83,7 @@ export function reportingTools({ reporting, execute, limits, clock }: ReportingT
       additionalProperties: false,
     },
     permits: (authority) => holds(authority, "query", clock.now()),
-    prepare(input, authority, attempt) {
-      attempt.mode = "explain";
+    prepare(input, authority) {
       const explanation = reporting.explain(readSemantic(reporting, input), authority);
       return { tables: [], run: () => explanation };
     },
@@ -116,7 +114,6 @@ function compilePrepared(
   authority: Authority,
   attempt: Attempt,
 ): Query {
-  attempt.mode = "prepared";
   requireOnly(input, "A prepared request", ["report", "filters", "limit"]);
   const limit = readInteger(input, "limit", 1, reporting.mostRows);
   const request = { ...inRequest(() => readReportRequest(input)), limit };

@@ -29,6 +29,6 @@ export interface Tool {
   readonly inputSchema: InputSchema;
   /** Whether some form of it would work for this caller. The token's tool scope is checked apart. */
   permits(authority: Authority, route: Route): boolean;
-  /** Picks the form, notes it on the attempt, authorises it and checks it. Throws `WeirError`. */
+  /** Authorises and checks the form that is the attempt's mode. Throws `WeirError`. */
   prepare(input: Arguments, authority: Authority, attempt: Attempt): Operation;
 }
