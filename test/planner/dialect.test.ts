@@ -10,6 +10,8 @@ const SCHEMA = `
   CREATE TABLE y (a INTEGER, b INTEGER); INSERT INTO y VALUES (1, 1), (2, 2), (3, 3);
   CREATE TABLE z (a INTEGER, b INTEGER); INSERT INTO z VALUES (1, 1), (2, 2), (4, 4);
   CREATE TABLE named (oid TEXT, rowid TEXT, password_hash TEXT); INSERT INTO named VALUES ('o', 'r', 'h');
+  CREATE TABLE words (exact TEXT, loose TEXT COLLATE NOCASE); INSERT INTO words VALUES ('02', 'a');
+  CREATE TABLE letters (exact TEXT); INSERT INTO letters VALUES ('A'), ('b');
   CREATE TABLE events (id INTEGER PRIMARY KEY, team_id INTEGER, at INTEGER);
   CREATE TABLE teams (id INTEGER PRIMARY KEY, name TEXT);
   WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 99)
@@ -63,6 +65,9 @@ test("the dialect, through a whole deployment", async (t) => {
       ],
       ["SELECT s.k FROM (SELECT 1 AS k, sum(a) AS t FROM x) s", [1n]],
       ["SELECT y.a FROM y LEFT JOIN x ON x.a = y.a WHERE x.b IS NULL", [3n]],
+      ["SELECT exact FROM x JOIN words ON a = exact WHERE a = 2", ["02"]],
+      ["SELECT exact FROM words WHERE exact = CAST(2 AS INTEGER)", ["02"]],
+      ["SELECT l.exact FROM words JOIN letters l ON loose = l.exact WHERE loose = 'a'", ["A"]],
     ];
     for (const [sql, row] of cases) assert.deepEqual(await weir.rows(sql), [row], sql);
   });

@@ -11,7 +11,7 @@ const [LAST_SEED, FIRST_SEED = 1] = (process.env.WEIR_TEST_SEEDS ?? "1")
   .map(Number)
   .reverse();
 const SCHEMAS = 8;
-const QUERIES = 60;
+const QUERIES = 100;
 const MAX_ROWS = 3000;
 
 /** Rows in a fixed order, with each value's type. */

@@ -185,8 +185,23 @@ export function randomQuery(random, tables) {
     return `${name}(${columns}) AS ${pick(["", "", "MATERIALIZED "])}(${body})`;
   }
 
-  const ctes = chance(0.35) ? several(1, 2, cte) : [];
-  const body = query(between(0, 2), 3);
+  /** One join and one test, so that nothing else hides a row that was wrongly dropped. */
+  function singleJoin() {
+    const [left, right] = [source(0), source(chance(0.2) ? 1 : 0)];
+    const both = [...left.columns, ...right.columns];
+    const [near, far] = [pick(left.columns), pick(right.columns)];
+    const test = weighted([
+      [2, () => `${pick(both)} IS NULL`],
+      [2, () => `${pick([near, far])} ${pick(["=", "<>", "<", ">="])} ${literal()}`],
+      [2, () => `${pick([left, right]).columns[0]} <> ${between(0, 3)}`],
+      [2, () => condition(both, 0, 1)],
+    ]);
+    return `SELECT * FROM ${left.sql} ${pick(JOINS)} ${right.sql}
+      ON ${near} = ${far} ${pick(["WHERE", "WHERE", "AND"])} ${test}`;
+  }
+
+  const ctes = chance(0.25) ? several(1, 2, cte) : [];
+  const body = chance(0.45) ? singleJoin() : query(between(0, 2), 3);
   const sql = ctes.length > 0 ? `WITH ${ctes.join(", ")} ${body}` : body;
   // Some of what was drawn has been replaced since.
   const used = Object.entries(parameters).filter(([name]) => new RegExp(`:${name}\\b`).test(sql));
