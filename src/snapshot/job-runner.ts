@@ -12,7 +12,7 @@ import type { EngineSettings, Job, JobProgress, JobResult } from "./job.ts";
 import { indexJoins } from "./join-indexes.ts";
 import { type LoadedTable, Loading } from "./loading.ts";
 import { evaluator, type NamedValues } from "./operands.ts";
-import { ResultReader } from "./result-reader.ts";
+import { ResultReader, tooManyColumns } from "./result-reader.ts";
 import { SnapshotStore } from "./snapshot-store.ts";
 import type { SourceRead, SourceReader } from "./source-reader.ts";
 import { refuseSuspects, tableNeeds } from "./table-needs.ts";
@@ -154,6 +154,9 @@ export class JobRunner {
     try {
       return step();
     } catch (error) {
+      if (isFault(error, "sql") && error.driverText === "too many columns in result set") {
+        throw tooManyColumns(this.#parts.limits);
+      }
       if (isFault(error, "sql"))
         throw invalidRequest(compileHint(error.driverText, job.plan, tables));
       if (!isFault(error, "too_big")) throw error;

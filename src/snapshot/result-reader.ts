@@ -48,9 +48,7 @@ export class ResultReader {
   /** Refuses a result by its columns alone, before any source is read. */
   checkColumns(columns: readonly string[]): void {
     const { result_columns, result_column_name_bytes } = this.#limits;
-    if (columns.length > result_columns) {
-      throw limitExceeded("compute/result_columns", `Select at most ${result_columns} columns.`);
-    }
+    if (columns.length > result_columns) throw tooManyColumns(this.#limits);
     const long = columns.findIndex((name) => byteLength(name) > result_column_name_bytes);
     if (long >= 0) {
       const hint = `The name of column ${long + 1} is over ${result_column_name_bytes} bytes. Give it a short alias with AS.`;
@@ -160,6 +158,10 @@ export class ResultReader {
     const hint = `The result is over ${this.#limits.result_bytes} bytes as JSON. Ask for fewer rows or shorter values.`;
     return limitExceeded("compute/result_bytes", hint);
   }
+}
+
+export function tooManyColumns({ result_columns }: Limits): WeirError {
+  return limitExceeded("compute/result_columns", `Select at most ${result_columns} columns.`);
 }
 
 function sizeAsJson(value: unknown): number {

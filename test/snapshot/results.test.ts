@@ -127,6 +127,7 @@ test("results", async (t) => {
     await over("SELECT zeroblob(900000000)", "result_cell_bytes");
     await over(`SELECT ${text(40_000)}, ${text(40_000)}`, "result_row_bytes");
     await over(`SELECT ${Array(257).fill(1)}`, "result_columns");
+    await over(`SELECT ${Array(2560).fill(1)}`, "result_columns");
     await over(`SELECT 1 AS ${"a".repeat(513)}`, "result_column_name_bytes");
     assert.equal((await weir.rows(`SELECT ${text(65_000)}`))[0][0].length, 65_000);
     assert.equal((await weir.rows(`SELECT ${Array(256).fill(1)}`))[0].length, 256);
