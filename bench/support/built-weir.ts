@@ -1,7 +1,8 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
+import { fieldNames } from "../../test/semantic/callers.ts";
 import { runJson, serveCli } from "../../test/support/cli.ts";
 import { editConfig } from "../../test/support/deployment.ts";
 import { engineProcesses } from "../../test/support/processes.ts";
@@ -24,7 +25,7 @@ export interface WeirSetup {
   readonly source: string;
   readonly state?: string;
   readonly runtime?: keyof typeof BUILT;
-  readonly config?: object;
+  readonly config?: Record<string, unknown>;
 }
 
 /** Runs `weir init` and `weir serve` from the build, as a user would, in a new folder under `parent`. */
@@ -54,6 +55,16 @@ export async function serveBuilt(parent: string, setup: WeirSetup) {
     call: endpoint.call,
     /** From starting the process to the answer to its first query. */
     readyMs,
+    /** Adds every field of the configured datasets to the administrator's grant. */
+    async grantDatasets() {
+      const datasets = Object.entries(config.datasets).map(([dataset, definition]) => ({
+        dataset,
+        fields: fieldNames(definition),
+      }));
+      const scope = { capabilities: ["discover", "query", "admin_sql"], datasets };
+      writeFileSync(join(cwd, "scope.json"), JSON.stringify(scope));
+      await runJson(["grant", "set", "admin@example.com", "--file", "scope.json"], options);
+    },
     residentBytes: () => memory(pids, "VmRSS"),
     /** An engine's part is its peak since its latest query began. */
     peakResidentBytes: () => memory(pids, "VmHWM"),
@@ -65,7 +76,7 @@ export async function serveBuilt(parent: string, setup: WeirSetup) {
 }
 
 /** A figure that Linux keeps of each process, summed over a server and its first engines. */
-function memory(pids: readonly number[], field: string): number {
+export function memory(pids: readonly number[], field: string): number {
   const kibibytes = pids.map((id) => {
     const status = readFileSync(`/proc/${id}/status`, "utf8");
     return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]);

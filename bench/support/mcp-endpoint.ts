@@ -34,6 +34,7 @@ export function mcpEndpoint(url: string, token?: string) {
   }
 
   return {
+    post,
     async call(name: string, input: object): Promise<ToolReply> {
       const params = { name, arguments: input };
       const body = JSON.stringify({ jsonrpc: "2.0", id: ++id, method: "tools/call", params });
