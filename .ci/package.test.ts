@@ -60,6 +60,8 @@ async function checkInstallation(t, specifier) {
       await using server = await serveCli(["serve"], { cwd, command });
       await using client = await connect(`${server.url}/mcp/admin`, token);
       assert.deepEqual((await client.query(SQL)).rows, ROWS);
+      assert.match(await (await fetch(server.url)).text(), /<title>Weir/);
+      assert.match(await (await fetch(`${server.url}/portal/main.js`)).text(), /SQL console/);
       assert.deepEqual((await runJson(["query", SQL], { cwd, env, command })).rows, ROWS);
     });
   }

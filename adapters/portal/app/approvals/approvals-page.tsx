@@ -36,7 +36,7 @@ export function ApprovalsPage({ account, approvals }: Props) {
             onDecide={account.role === "admin" ? deciding.run : undefined}
           />
         ))}
-        {ended.length > 0 && <EndedApprovals approvals={ended} />}
+        {ended.length > 0 && <EndedApprovals approvals={ended} accountId={account.id} />}
       </>
     );
   }

@@ -8,16 +8,24 @@ const TONES: Partial<Record<Approval["state"], Tone>> = { approved: "good", deni
 
 const COLUMNS: readonly Column<Approval>[] = [
   { heading: "State", cell: ({ state }) => <Badge tone={TONES[state]}>{state}</Badge> },
-  { heading: "Caller", cell: ({ requester }) => requester },
+  { heading: "Caller", kind: "prose", cell: ({ requester }) => requester },
   { heading: "Held by", cell: ({ policies }) => policies.join(", ") },
   { heading: "Asked", cell: (approval) => formatTime(approval.created_at) },
-  { heading: "Decided by", cell: (approval) => approval.decided_by ?? MISSING },
 ];
 
-export function EndedApprovals({ approvals }: { approvals: readonly Approval[] }) {
+interface Props {
+  readonly approvals: readonly Approval[];
+  readonly accountId: string;
+}
+
+export function EndedApprovals({ approvals, accountId }: Props) {
+  const decider: Column<Approval> = {
+    heading: "Decided by",
+    cell: ({ decided_by: id }) => (id === accountId ? "You" : <code>{id ?? MISSING}</code>),
+  };
   return (
     <Card title="History" note="A request's text is never stored.">
-      <Table label="Ended approvals" columns={COLUMNS} rows={approvals} />
+      <Table label="Ended approvals" columns={[...COLUMNS, decider]} rows={approvals} />
     </Card>
   );
 }

@@ -8,6 +8,12 @@ const BYTE_ORDER_MARK = "\uFEFF";
 /** What starts a formula, also in full width, and also behind characters that may be trimmed. */
 const FORMULA = /^(?:[\t\r\n]|[\s\p{Cc}]*[=+\-@＝＋－＠])/u;
 
+/**
+ * Where the list separator is `;`, Excel ignores our quotes and starts a cell after each `;` and
+ * line break. There a sign counts only before a call or a link, so that lists are left alone.
+ */
+const INNER_FORMULA = /(?<=[;\r\n])(?=[ \t"]*(?:=|[+\-@][^;\r\n]*(?:\w\(|\|)))/g;
+
 /** A result as RFC 4180 CSV. Text is always quoted, so that only NULL is an empty field. */
 export function toCsv({ columns, rows }: Pick<SqlResult, "columns" | "rows">): string {
   const records = [
@@ -23,5 +29,6 @@ function field(cell: TypedValue): string {
 }
 
 function textField(text: string): string {
-  return `"${FORMULA.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
+  const inert = (FORMULA.test(text) ? "'" : "") + text.replace(INNER_FORMULA, "'");
+  return `"${inert.replaceAll('"', '""')}"`;
 }

@@ -34,7 +34,7 @@ export function BarChart({ title, category, caveat, ...bars }: Props) {
 
   return (
     <figure class="chart">
-      <div class="plot">
+      <div class="plot" style={{ "--rows": bars.horizontal ? labels.length : 0 }}>
         <canvas ref={canvas} role="img" aria-label={`${title}. The table below has the numbers.`} />
       </div>
       <figcaption>

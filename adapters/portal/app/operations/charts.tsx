@@ -30,12 +30,13 @@ export function LatencyChart({ latency: { measured, missing, bands } }: { latenc
   const caveat =
     missing > 0 ? `Unresolved, and so not measured: ${formatNumber(missing)}.` : undefined;
   if (measured === 0) return <Empty title="No query was measured in this period">{caveat}</Empty>;
+  const shown = bands.slice(0, bands.findLastIndex(({ queries }) => queries !== 0) + 1);
   return (
     <BarChart
       title="Queries by duration"
       category="Duration"
-      labels={bands.map(({ label }) => label)}
-      series={[{ title: "Queries", tone: "good", values: bands.map(({ queries }) => queries) }]}
+      labels={shown.map(({ label }) => label)}
+      series={[{ title: "Queries", tone: "good", values: shown.map(({ queries }) => queries) }]}
       caveat={caveat}
     />
   );

@@ -7,7 +7,7 @@ import type { Row } from "./select.ts";
 
 const COLUMNS: readonly Column<Row>[] = [
   { heading: "Received", cell: (row) => formatTime(row.number("received_ms")) },
-  { heading: "Caller", cell: (row) => row.text("subject_name") ?? MISSING },
+  { heading: "Caller", kind: "prose", cell: (row) => row.text("subject_name") ?? MISSING },
   { heading: "Mode", cell: (row) => row.text("mode") ?? MISSING },
   { heading: "Outcome", cell: (row) => <Outcome attempt={row} /> },
   { heading: "Duration", kind: "number", cell: (row) => formatDuration(row.number("duration_ms")) },

@@ -16,9 +16,11 @@ interface Props<Row> {
 }
 
 export function Table<Row>({ label, columns, rows, keyOf }: Props<Row>) {
+  // Prose cannot be read by scrolling sideways, so on a narrow screen such rows become records.
+  const hasProse = columns.some(({ kind }) => kind === "prose");
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it.
-    <div class="table" tabIndex={0}>
+    <div class={hasProse ? "table records" : "table"} tabIndex={0}>
       <table aria-label={label}>
         <thead>
           <tr>
@@ -32,8 +34,10 @@ export function Table<Row>({ label, columns, rows, keyOf }: Props<Row>) {
         <tbody>
           {rows.map((row) => (
             <tr key={keyOf?.(row)}>
-              {columns.map(({ cell, kind }) => (
-                <td class={kind}>{cell(row)}</td>
+              {columns.map(({ heading, cell, kind }) => (
+                <td class={kind} data-heading={heading}>
+                  {cell(row)}
+                </td>
               ))}
             </tr>
           ))}
