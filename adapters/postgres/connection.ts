@@ -40,13 +40,17 @@ async function negotiate(url: string) {
     client.connection.once("connect", () => {
       reached = true;
     });
+    const startedAt = performance.now();
     try {
       await client.connect();
       return { client, config };
     } catch (error) {
       client.connection.stream.destroy();
-      errors.push(error);
-      if (!reached || String(error).includes("timeout expired")) break;
+      // Not every runtime reports the driver's timeout as one.
+      const limit = common.connectionTimeoutMillis || Infinity;
+      const timedOut = performance.now() - startedAt > 0.95 * limit;
+      errors.push(timedOut ? new Error("timeout expired") : error);
+      if (!reached || timedOut) break;
     }
   }
   throw connectionAdvice(errors);

@@ -24,6 +24,7 @@ export class Session {
   readonly #splitter: MessageSplitter;
   #queue: Promise<unknown> = Promise.resolve();
   #rejectRunning: ((reason: unknown) => void) | undefined;
+  #paused = false;
   #afterChunk: (() => void) | undefined;
   #ended: { readonly reason: unknown; readonly closed: Promise<void> } | undefined;
 
@@ -39,7 +40,8 @@ export class Session {
     this.#splitter = new MessageSplitter((message) => {
       for (const parse of parsers) parse(Buffer.from(message));
     });
-    this.#socket.removeAllListeners("data").on("data", (chunk: Uint8Array) => this.#receive(chunk));
+    // Bytes are pulled, because `pause()` and `resume()` can lose some on Deno 2.5.
+    this.#socket.removeAllListeners("data").on("readable", () => this.#receive());
     client.on("error", (error) => {
       if (this.#ended) return;
       onLost();
@@ -93,7 +95,6 @@ export class Session {
   async #disconnect(reason: unknown): Promise<void> {
     if (this.#rejectRunning) {
       this.#rejectRunning(reason);
-      this.#socket.pause();
       // A pooler forgets the key once its client has left, so the cancellation goes first.
       await this.#cancel();
     } else {
@@ -147,11 +148,14 @@ export class Session {
     });
   }
 
-  #receive(chunk: Uint8Array): void {
-    if (this.#ended) return;
+  #receive(): void {
     try {
-      this.#splitter.push(chunk);
-      if (this.busy) this.#afterChunk?.();
+      while (this.usable && !this.#paused) {
+        const chunk: Uint8Array | null = this.#socket.read();
+        if (!chunk) return;
+        this.#splitter.push(chunk);
+        if (this.busy) this.#afterChunk?.();
+      }
     } catch (error) {
       void this.close(error);
     }
@@ -161,11 +165,12 @@ export class Session {
     let resumedAt = performance.now();
     return () => {
       if (performance.now() - resumedAt < WORK_BETWEEN_PAUSES_MS) return;
-      this.#socket.pause();
+      this.#paused = true;
       pause().then(
         () => {
           resumedAt = performance.now();
-          if (this.usable) this.#socket.resume();
+          this.#paused = false;
+          this.#receive();
         },
         (error) => this.close(error),
       );

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
-import { changeUrl, findProgram, freePort, serverFolder } from "./postgres.ts";
+import { changeUrl, freePort, serverFolder } from "./postgres.ts";
 
 /** PgBouncer in transaction mode, with two connections to a `startCluster()`. Use `await using`. */
 export async function startPooler(cluster) {
@@ -20,11 +20,8 @@ export async function startPooler(cluster) {
     "server_round_robin = 1",
   ];
   const folder = serverFolder({ "pgbouncer.ini": `${settings.join("\n")}\n` });
-  const child = spawn(findProgram("pgbouncer"), ["pgbouncer.ini"], {
-    ...folder.user,
-    cwd: folder.path,
-    stdio: ["ignore", "ignore", "pipe"],
-  });
+  const stdio = ["ignore", "ignore", "pipe"];
+  const child = spawn(...folder.command("pgbouncer", ["pgbouncer.ini"], { stdio }));
   const exited = once(child, "close");
   let log = "";
   const ready = new Promise((resolve) => {

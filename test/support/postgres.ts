@@ -35,8 +35,8 @@ export function freePort() {
 }
 
 /**
- * A temporary folder that holds `files`, and the `user` (spawn options) that owns it. PostgreSQL
- * and PgBouncer refuse to run as root, so root hands both to `nobody`.
+ * A temporary folder that holds `files`, and a `command` that gives the arguments for spawning a
+ * program there. PostgreSQL and PgBouncer refuse to run as root, so root hands both to `nobody`.
  */
 export function serverFolder(files = {}) {
   const id = (flag) => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }));
@@ -50,7 +50,16 @@ export function serverFolder(files = {}) {
       fs.chownSync(join(path, name), user.uid, user.gid);
     }
   }
-  return { path, user };
+  // Deno 2.5 ignores `uid` when it spawns, so Linux's `setpriv` is preferred.
+  const setpriv = user.uid && findProgram("setpriv");
+  const command = (name, args, options = {}) => {
+    const program = findProgram(name) ?? name;
+    const asUser = [`--reuid=${user.uid}`, `--regid=${user.gid}`, "--clear-groups", program];
+    return setpriv
+      ? [setpriv, [...asUser, ...args], { ...options, cwd: path }]
+      : [program, args, { ...options, ...user, cwd: path }];
+  };
+  return { path, command };
 }
 
 /**
@@ -63,10 +72,7 @@ export async function startCluster({ settings = {}, files = {}, standbyOf = unde
   const data = join(folder.path, "data");
   const port = await freePort();
   const run = (name, ...args) =>
-    promisify(execFile)(findProgram(name) ?? name, ["-D", data, ...args], {
-      ...folder.user,
-      cwd: folder.path,
-    });
+    promisify(execFile)(...folder.command(name, ["-D", data, ...args]));
   const control = (...args) => run("pg_ctl", "-w", "-l", join(folder.path, "log"), ...args);
   const stop = async () => {
     await control("-m", "immediate", "stop").catch(() => {});
