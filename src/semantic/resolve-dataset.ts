@@ -8,7 +8,7 @@ import type {
 import type { Dataset, Dimension, Field, Location, Measure } from "./dataset.ts";
 import { Misfit, type Path } from "./misfit.ts";
 import { type Relations, resolveRelations } from "./resolve-relations.ts";
-import { namedTimeUnit, TIME_UNITS, timeUnitOf } from "./time-unit.ts";
+import { isEpochUnit, namedTimeUnit, TIME_UNITS, timeUnitOf } from "./time-unit.ts";
 
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_ -]{0,63}$/u;
 
@@ -114,9 +114,21 @@ function reading(
   const read = { description, type, divisor: BigInt(divide_by ?? 1) };
   if (type !== "timestamp" || !location) return { ...read, unit, timeUnit: undefined };
   const timeUnit = timeUnitOf(location.column, unit);
-  if (timeUnit) return { ...read, unit: undefined, timeUnit };
-  throw new Misfit(
-    unit === undefined ? at : [...at, "unit"],
-    `Say how ${location.column.name} holds time, with a unit of ${TIME_UNITS.join(", ")}.`,
-  );
+  const { name, type: stored, unit: ownUnit } = location.column;
+  const unitAt = unit === undefined ? at : [...at, "unit"];
+  if (!timeUnit) {
+    throw new Misfit(
+      unitAt,
+      `Say how ${name} holds time, with a unit of ${TIME_UNITS.join(", ")}.`,
+    );
+  }
+  // Read in the wrong kind of unit, every time would be NULL or wrong, and no error would say so.
+  const known = namedTimeUnit(ownUnit);
+  if (known && isEpochUnit(known) !== isEpochUnit(timeUnit)) {
+    throw new Misfit(unitAt, `The catalog says that ${name} holds ${known}. Leave this unit out.`);
+  }
+  if (stored === "INTEGER" && !isEpochUnit(timeUnit)) {
+    throw new Misfit(unitAt, `${timeUnit} is a unit of text, and ${name} holds integers.`);
+  }
+  return { ...read, unit: undefined, timeUnit };
 }

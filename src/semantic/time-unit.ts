@@ -19,11 +19,12 @@ export type TimeUnit = EpochUnit | (typeof TEXT_UNITS)[number];
 
 export const TIME_UNITS = [...Object.keys(TICK_NS), ...TEXT_UNITS] as readonly TimeUnit[];
 
+const EPOCH_PREFIX = /^(?:(?:unix|epoch)[_ -]?)*/i;
 const EPOCH_SPELLINGS: readonly (readonly [RegExp, EpochUnit])[] = [
-  [/^(unix[_ ])?(s|seconds)\b/i, "unix_seconds"],
-  [/^(unix[_ ])?(ms|millis|milliseconds)\b/i, "unix_milliseconds"],
-  [/^(unix[_ ])?(us|micros|microseconds)\b/i, "unix_microseconds"],
-  [/^(unix[_ ])?(ns|nanos|nanoseconds)\b/i, "unix_nanoseconds"],
+  [/^(s|secs?|seconds?)\b/i, "unix_seconds"],
+  [/^(ms|millis?|milliseconds?)\b/i, "unix_milliseconds"],
+  [/^(us|micros?|microseconds?)\b/i, "unix_microseconds"],
+  [/^(ns|nanos?|nanoseconds?)\b/i, "unix_nanoseconds"],
 ];
 
 export function isEpochUnit(unit: TimeUnit): unit is EpochUnit {
@@ -37,9 +38,10 @@ export function namedTimeUnit(unit = ""): TimeUnit | undefined {
 
 /** How a timestamp field's column holds time, by the field's `unit` or else the column's. */
 export function timeUnitOf(column: CatalogColumn, unit = column.unit ?? ""): TimeUnit | undefined {
-  const named = namedTimeUnit(unit) ?? EPOCH_SPELLINGS.find(([each]) => each.test(unit))?.[1];
+  const step = unit.replace(EPOCH_PREFIX, "");
+  const named = namedTimeUnit(unit) ?? EPOCH_SPELLINGS.find(([each]) => each.test(step))?.[1];
   if (named && named !== "date_text") return named;
-  if (!named && (column.type !== "TEXT" || /^(unix|epoch)/i.test(unit))) return undefined;
+  if (!named && (column.type !== "TEXT" || step !== unit)) return undefined;
   // The catalog may know which spelling the text has, and that allows exact ranges.
   const known = namedTimeUnit(column.unit);
   return known && !isEpochUnit(known) ? known : "date_text";

@@ -49,6 +49,7 @@ test("datasets, reports and scopes are checked before use", async (t) => {
         "when:",
         /Say how created holds time/,
       ],
+      ["dimensions.placed_at.unit", "date_text", "date_text", /created holds integers/],
       ["dimensions.number.divide_by", 77, "77", /has the type real/],
       ["joins.area.references", "label", "references: label", /not unique/],
       ["joins.area.column", "area.code", "column: area.code", /depends on itself/],
