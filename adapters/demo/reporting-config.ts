@@ -17,6 +17,12 @@ datasets:
       developer_email: { column: developer.email, type: text }
       level: { column: developer.level, type: text, description: "junior, mid, senior or staff." }
       team: { column: team.name, type: text }
+      team_budget:
+        description: What the team may spend each month. Select it beside team.
+        column: team.monthly_budget_cents
+        type: real
+        divide_by: 100
+        unit: USD
       repository: { column: repository.name, type: text }
       task: { column: task, type: text, description: "feature, bugfix, refactor, tests or docs." }
       outcome: { column: outcome, type: text, description: completed or abandoned. }
@@ -28,8 +34,8 @@ datasets:
     measures:
       count: { aggregate: count }
       active_developers: { aggregate: count_distinct, column: developer_id }
-      planned_share: { aggregate: avg, column: planned, round: 2 }
-      tested_share: { aggregate: avg, column: ran_tests, round: 2 }
+      planned_share: { aggregate: avg, column: planned, round: 2, description: From 0 to 1. }
+      tested_share: { aggregate: avg, column: ran_tests, round: 2, description: From 0 to 1. }
       average_turns: { aggregate: avg, column: turns, round: 1 }
       cost: { aggregate: sum, column: cost_micros, divide_by: 1000000, unit: USD }
       average_cost: { aggregate: avg, column: cost_micros, divide_by: 1000000, round: 2, unit: USD }
@@ -59,8 +65,17 @@ datasets:
     measures:
       count: { aggregate: count }
       merged: { aggregate: count, column: merged_at }
-      revert_rate: { aggregate: avg, column: reverted, round: 3 }
-      hours_to_merge: { aggregate: avg, column: review_seconds, divide_by: 3600, round: 1 }
+      revert_rate:
+        description: From 0 to 1, among pull requests in any state. Only merged ones can be reverted.
+        aggregate: avg
+        column: reverted
+        round: 3
+      hours_to_merge:
+        description: The mean time from opening to merging, among merged pull requests.
+        aggregate: avg
+        column: review_seconds
+        divide_by: 3600
+        round: 1
 
   model_usage:
     table: model_usage
@@ -76,7 +91,7 @@ datasets:
       developer: { column: developer.handle, type: text }
       team: { column: team.name, type: text }
     measures:
-      input_tokens: { aggregate: sum, column: input_tokens }
+      input_tokens: { aggregate: sum, column: input_tokens, description: Includes cached tokens. }
       cached_tokens: { aggregate: sum, column: cached_tokens }
       output_tokens: { aggregate: sum, column: output_tokens }
       cost: { aggregate: sum, column: cost_micros, divide_by: 1000000, unit: USD }

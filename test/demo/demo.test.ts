@@ -107,6 +107,14 @@ test("the demo, through the SDK's client", async (t) => {
     const order_by = [{ field: "average_cost", direction: "desc" }];
     const [[costliest]] = await ask(administrator, { ...BY_TEAM, filters, order_by });
     assert.equal(costliest, "Analytics");
+    const spending = { ...BY_TEAM, dimensions: ["team", "team_budget"], filters };
+    const overspent = (await ask(administrator, spending)).filter(
+      ([, budget, , cost]) => cost > 1.5 * budget,
+    );
+    assert.deepEqual(
+      overspent.map(([team]) => team),
+      ["Analytics"],
+    );
     const request = {
       dataset: "pull_requests",
       dimensions: ["ran_tests"],
