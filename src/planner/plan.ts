@@ -28,13 +28,34 @@ export type Condition<Operand, Extra = never> =
   | { readonly kind: "in"; readonly column: string; readonly operands: readonly Operand[] }
   /** `column LIKE operand`, without `ESCAPE`. */
   | { readonly kind: "like"; readonly column: string; readonly operand: Operand }
+  /** The column has `operand` as plain, case-sensitive text: anywhere, or at its start. */
+  | {
+      readonly kind: "contains" | "starts_with";
+      readonly column: string;
+      readonly operand: Operand;
+    }
   | { readonly kind: "null" | "not_null"; readonly column: string }
+  /** SQLite text, with {@link TESTED_COLUMN} for the column and a `?` for each operand in turn. */
+  | {
+      readonly kind: "expression";
+      readonly column: string;
+      readonly sql: string;
+      readonly operands: readonly Operand[];
+    }
   | Extra;
+
+export const TESTED_COLUMN = "{column}";
 
 /** Terms that only the live source can settle. Each keeps every row when it cannot be applied. */
 export type DeferredTerm =
   /** `column` equals some value of `of` among the rows that `of.table`'s own filter keeps. */
-  | { readonly kind: "keys"; readonly column: string; readonly of: ColumnRef }
+  | {
+      readonly kind: "keys";
+      readonly column: string;
+      readonly of: ColumnRef;
+      /** Set if the keys are to be applied even when they are too many to save time. */
+      readonly unbounded?: boolean;
+    }
   /** `filter`, provided that all of `columns` share an affinity and a collation. */
   | { readonly kind: "alike"; readonly columns: readonly ColumnRef[]; readonly filter: Filter }
   /** `fence`, and `filter` as well only if the source applies the whole of `fence`. */

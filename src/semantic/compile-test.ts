@@ -7,6 +7,7 @@ import {
   among,
   compare,
   computed,
+  hasText,
   joinedBy,
   like,
   notAmong,
@@ -77,10 +78,9 @@ function compareValues(test: FieldTest, subject: Subject, values: SqlValue[], bi
   return compare(subject, COMPARISONS[op as keyof typeof COMPARISONS], operand);
 }
 
-/** `LIKE` ignores case and reads `%` and `_`, so it only narrows the copy, and `instr` decides. */
+/** `LIKE` ignores case and reads `%` and `_`, so it only lets an index serve, and `instr` decides. */
 function findText(subject: Subject, op: "contains" | "starts_with", text: string, bind: Bind) {
-  const position = `instr(${subject.sql}, ${bind(text)})`;
-  const exact = computed(op === "contains" ? `${position} > 0` : `${position} = 1`);
+  const exact = hasText(subject, op, bind(text));
   // Each further % would multiply the time that a match can take.
   const pattern = `${op === "contains" ? "%" : ""}${text.replaceAll("%", "_")}%`;
   return joinedBy("and", [like(subject, bind(pattern)), exact]);

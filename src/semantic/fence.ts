@@ -1,6 +1,6 @@
-import { EVERY_ROW, type Filter, type Plan } from "../planner/plan.ts";
-import type { Relation } from "./dataset.ts";
-import { isPlainJoin, type Restriction, requiredBy, type Statement } from "./statement.ts";
+import type { ColumnRef, Filter, Plan } from "../planner/plan.ts";
+import type { Location, Relation } from "./dataset.ts";
+import { type Restriction, requiredBy, type Statement } from "./statement.ts";
 
 /**
  * Replaces a plan's source filters with ones that are safe under a row policy.
@@ -19,23 +19,17 @@ export function fencePlan(plan: Plan, { relations, policy, filters }: Statement)
   const isRepeated = (relation: Relation) =>
     relations.some((other) => other !== relation && other.table === relation.table);
   // A table has one copy, so one that is joined twice cannot stand for the keys of either join.
-  const passesKeys = (relation: Relation) =>
-    isPlainJoin(relation) &&
-    !isRepeated(relation) &&
-    !(relation.join && isRepeated(relation.join.from.relation));
   const isWhole =
-    policy.every(({ exact, relation }) => exact && (required.has(relation) || !relation.join)) &&
+    policy.every(({ relation }) => required.has(relation) || !relation.join) &&
     relations.every(
-      (relation) => (relation.join && !required.has(relation)) || passesKeys(relation),
+      (relation) => (relation.join && !required.has(relation)) || !isRepeated(relation),
     );
 
   function policyFilter(relation: Relation): Filter {
-    const keys = relations.flatMap((joined): Filter[] => {
-      const { table, join } = joined;
-      if (join?.from.relation !== relation || !required.has(joined) || !passesKeys(joined))
-        return [];
-      const of = { table: table.name, column: join.key.name };
-      return [{ kind: "keys", column: join.from.column.name, of }];
+    const keys = relations.flatMap((joined) => {
+      const { join } = joined;
+      if (join?.from.relation !== relation || !required.has(joined)) return [];
+      return [amongKeys(join.from, { relation: joined, column: join.key })];
     });
     return { kind: "and", terms: [...conditionsOn(relation, policy), ...keys] };
   }
@@ -47,9 +41,7 @@ export function fencePlan(plan: Plan, { relations, policy, filters }: Statement)
       return { kind: "fenced", fence: policyFilter(relation), filter: { kind: "and", terms } };
     }
     if (required.has(relation)) return policyFilter(relation);
-    if (!passesKeys(relation)) return EVERY_ROW;
-    const of = { table: join.from.relation.table.name, column: join.from.column.name };
-    return { kind: "keys", column: join.key.name, of };
+    return amongKeys({ relation, column: join.key }, join.from);
   }
 
   const tables = plan.tables.map((need) => {
@@ -59,6 +51,17 @@ export function fencePlan(plan: Plan, { relations, policy, filters }: Statement)
     return { ...need, filter };
   });
   return { ...plan, tables };
+}
+
+/** Columns that differ in affinity or collation can join on values that a list would miss. */
+function amongKeys(tested: Location, keys: Location): Filter {
+  const of = refOf(keys);
+  const filter = { kind: "keys", column: tested.column.name, of, unbounded: true } as const;
+  return { kind: "alike", columns: [refOf(tested), of], filter };
+}
+
+function refOf({ relation, column }: Location): ColumnRef {
+  return { table: relation.table.name, column: column.name };
 }
 
 function conditionsOn(relation: Relation, restrictions: readonly Restriction[]): Filter[] {

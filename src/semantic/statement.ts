@@ -4,12 +4,12 @@ import { type Bind, compileFilter, compileTest, isNegative } from "./compile-tes
 import { type Dataset, type Dimension, lineage, type Relation } from "./dataset.ts";
 import type { FieldTest } from "./field-test.ts";
 import { grainSql } from "./grain.ts";
-import type { Predicate } from "./predicate.ts";
+import { exactCondition, type Predicate } from "./predicate.ts";
 import { fieldsOf, type Question, type Term } from "./question.ts";
 import { columnSql, valueSql } from "./value-sql.ts";
 
 /** A test of the rows of one relation. */
-export interface Restriction extends Predicate {
+export interface Restriction extends Omit<Predicate, "exact"> {
   readonly relation: Relation;
   /** Whether a row of the dataset fails it when it has no row in `relation`. */
   readonly needsRow: boolean;
@@ -21,6 +21,7 @@ export interface Statement {
   readonly parameters: Parameters;
   /** The relations that it reads, in the dataset's order. */
   readonly relations: readonly Relation[];
+  /** Each one's `condition` keeps exactly its rows. */
   readonly policy: readonly Restriction[];
   /** The caller's own tests of rows. */
   readonly filters: readonly Restriction[];
@@ -35,11 +36,16 @@ export function compileStatement(
   // The two kinds of name keep a policy and a filter that look alike from sharing a statement.
   const bindPolicy = binder(parameters, "policy");
   const bindValue = binder(parameters, "value");
-  const policy = rowPolicy.map((test) => ({
-    ...compileTest(test, bindPolicy),
-    relation: test.field.location.relation,
-    needsRow: test.op !== "is_null",
-  }));
+  const policy = rowPolicy.map((test): Restriction => {
+    const { location } = test.field;
+    const predicate = compileTest(test, bindPolicy);
+    return {
+      sql: predicate.sql,
+      condition: exactCondition(predicate, location),
+      relation: location.relation,
+      needsRow: test.op !== "is_null",
+    };
+  });
   const filters: Restriction[] = [];
   const having: Predicate[] = [];
   for (const test of question.tests) {
@@ -74,7 +80,7 @@ export function requiredBy(restrictions: readonly Restriction[]): Set<Relation> 
 }
 
 /** Whether a join compares its two columns as they are. */
-export function isPlainJoin({ join }: Relation): boolean {
+function isPlainJoin({ join }: Relation): boolean {
   return join?.key.type === join?.from.column.type || join?.key.type === "INTEGER";
 }
 
@@ -114,7 +120,7 @@ function projection({ columns, grouped, order, zone }: Question) {
   };
 }
 
-function sqlOf(predicates: readonly Predicate[]): string[] {
+function sqlOf(predicates: readonly Pick<Predicate, "sql">[]): string[] {
   return predicates.map(({ sql }) => sql);
 }
 

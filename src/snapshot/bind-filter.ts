@@ -1,11 +1,8 @@
 import type { ColumnRef, Filter } from "../planner/plan.ts";
 import type { SqlValue } from "../values/typed-value.ts";
 import type { Evaluate } from "./operands.ts";
-import { combine, type RowFilter } from "./row-filter.ts";
+import { combine, isPackable, LONGEST_LIST, type RowFilter } from "./row-filter.ts";
 import type { LiveColumn } from "./source-reader.ts";
-
-/** The longest `IN` list that is pushed, whether written in the query or made of join keys. */
-export const LONGEST_LIST = 5000;
 
 /** Below SQLite's limit of 32,766 parameters in a statement. */
 const MOST_OPERANDS = 30_000;
@@ -21,9 +18,10 @@ export interface BindingContext {
   readonly table: string;
   readonly evaluate: Evaluate;
   column(ref: ColumnRef): LiveColumn | undefined;
-  /** The values of a column among its table's needed rows, if they are known and few. */
+  /** The values of a column among its table's needed rows, if known and at most `most`. */
   keys(
     of: ColumnRef,
+    most: number,
   ): { readonly values: readonly SqlValue[]; readonly whole: boolean } | undefined;
   pushable(filter: RowFilter): RowFilter;
 }
@@ -45,7 +43,10 @@ export function bindFilter(planned: Filter, context: BindingContext): BoundFilte
   function pushList(column: string, values: readonly (SqlValue | undefined)[]): BoundFilter {
     if (values.includes(undefined)) return DROPPED;
     const list = values.filter((value) => value !== null && value !== undefined);
-    return list.length === 0 ? NO_ROWS : push({ kind: "in", column, operands: list }, list.length);
+    if (list.length === 0) return NO_ROWS;
+    const test = { kind: "in", column, operands: list } as const;
+    if (list.length <= LONGEST_LIST) return push(test, list.length);
+    return list.every(isPackable) ? push(test) : DROPPED;
   }
 
   function operandFor(column: string, constant: string) {
@@ -73,11 +74,21 @@ export function bindFilter(planned: Filter, context: BindingContext): BoundFilte
         const usable = typeof operand === "string" && operand.length <= LONGEST_PATTERN;
         return usable ? push({ ...term, operand }) : DROPPED;
       }
+      case "contains":
+      case "starts_with": {
+        const operand = context.evaluate(term.operand, "TEXT");
+        return typeof operand === "string" ? push({ ...term, operand }) : DROPPED;
+      }
+      case "expression": {
+        const values = term.operands.map((constant) => context.evaluate(constant, "BLOB"));
+        const known = values.every((value) => value !== undefined);
+        return known ? push({ ...term, operands: values }, values.length) : DROPPED;
+      }
       case "null":
       case "not_null":
         return push(term);
       case "keys": {
-        const keys = context.keys(term.of);
+        const keys = context.keys(term.of, term.unbounded ? Infinity : LONGEST_LIST);
         if (!keys) return DROPPED;
         const { filter, whole } = pushList(term.column, keys.values);
         return { filter, whole: whole && keys.whole };

@@ -34,9 +34,15 @@ export function implies(narrow: RowFilter, wide: RowFilter, live: LiveTable): bo
 }
 
 function testImplies(a: RowTest, b: RowTest, binary: boolean): boolean {
-  if (b.kind === "not_null") return a.kind !== "null";
+  if (b.kind === "expression") {
+    const isSame = a.kind === "expression" && a.sql === b.sql;
+    return isSame && a.operands.every((operand, index) => operand === b.operands[index]);
+  }
+  if (b.kind === "not_null") return a.kind !== "null" && a.kind !== "expression";
   if (b.kind === "null") return a.kind === "null";
-  if (b.kind === "like") return a.kind === "like" && a.operand === b.operand;
+  if (b.kind === "like" || b.kind === "contains" || b.kind === "starts_with") {
+    return a.kind === b.kind && "operand" in a && a.operand === b.operand;
+  }
   const points = pointsOf(a);
   if (b.kind === "in") {
     const members = new Set(b.operands);

@@ -165,7 +165,8 @@ export class Loading {
         table: need.name,
         evaluate: this.#parts.evaluate,
         column: ({ table, column }) => stepOf(table)?.need.live.columns.get(column),
-        keys: (of) => (stepOf(need.name)?.keyTables.has(of.table) ? this.#keys(of) : undefined),
+        keys: (of, most) =>
+          stepOf(need.name)?.keyTables.has(of.table) ? this.#keys(of, most) : undefined,
         pushable: (filter) => need.read.pushable(need.table, filter),
       });
       this.#filters.set(need.name, bound);
@@ -173,12 +174,12 @@ export class Loading {
     return bound;
   }
 
-  #keys({ table, column }: ColumnRef) {
+  #keys({ table, column }: ColumnRef, most: number) {
     const loaded = this.#loaded.get(table);
     if (!loaded) return undefined;
     const { filter, whole } = this.#filterOf(loaded.need);
     if (keepsEveryRow(filter)) return undefined;
-    const values = joinKeys(this.#parts.store.connection, loaded.snapshot, filter, column);
+    const values = joinKeys(this.#parts.store.connection, loaded.snapshot, filter, column, most);
     return values && { values, whole };
   }
 }

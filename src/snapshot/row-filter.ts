@@ -1,4 +1,4 @@
-import type { Condition } from "../planner/plan.ts";
+import { type Condition, TESTED_COLUMN } from "../planner/plan.ts";
 import type { SqlValue } from "../values/typed-value.ts";
 
 /**
@@ -7,6 +7,14 @@ import type { SqlValue } from "../values/typed-value.ts";
  * NULL, and no `in` list is empty. Columns go by their published names.
  */
 export type RowFilter = Condition<SqlValue>;
+
+/** The longest `IN` list that has a parameter for each value. A longer one is {@link isPackable}. */
+export const LONGEST_LIST = 5000;
+
+/** Whether a value comes back unchanged from a JSON array, which is one parameter at any length. */
+export function isPackable(value: SqlValue): boolean {
+  return typeof value === "bigint" || (typeof value === "string" && !value.includes("\0"));
+}
 
 export function keepsEveryRow(filter: RowFilter): boolean {
   return filter.kind === "and" && filter.terms.length === 0;
@@ -55,13 +63,31 @@ export function renderFilter(
     }
     case "compare":
       return `${columnSql(filter.column)} ${filter.op} ${bind(filter.operand)}`;
-    case "in":
-      return `${columnSql(filter.column)} IN (${filter.operands.map(bind).join(", ")})`;
+    case "in": {
+      const { column, operands } = filter;
+      // `+` leaves the values without an affinity, as those of a list are.
+      const list =
+        operands.length > LONGEST_LIST
+          ? `SELECT +value FROM json_each(${bind(pack(operands))})`
+          : operands.map(bind).join(", ");
+      return `${columnSql(column)} IN (${list})`;
+    }
     case "like":
       return `${columnSql(filter.column)} LIKE ${bind(filter.operand)}`;
+    case "contains":
+      return `instr(${columnSql(filter.column)}, ${bind(filter.operand)}) > 0`;
+    case "starts_with":
+      return `instr(${columnSql(filter.column)}, ${bind(filter.operand)}) = 1`;
+    case "expression":
+      bindings.push(...filter.operands);
+      return `(${filter.sql.replaceAll(TESTED_COLUMN, () => columnSql(filter.column))})`;
     case "null":
       return `${columnSql(filter.column)} IS NULL`;
     case "not_null":
       return `${columnSql(filter.column)} IS NOT NULL`;
   }
+}
+
+function pack(values: readonly SqlValue[]): string {
+  return `[${values.map((value) => (typeof value === "string" ? JSON.stringify(value) : value))}]`;
 }

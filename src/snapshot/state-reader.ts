@@ -48,8 +48,8 @@ function describe({ columns }: CatalogTable): LiveTable {
 /** Whether SQLite and PostgreSQL, under any collation, would agree on a test. */
 function meansTheSameEverywhere(table: CatalogTable, test: RowTest): boolean {
   const type = table.columns.find(({ name }) => name === test.column)?.type;
-  if (test.kind === "like") return false;
-  if (test.kind !== "compare" && test.kind !== "in") return true;
+  if (test.kind === "null" || test.kind === "not_null") return true;
+  if (test.kind !== "compare" && test.kind !== "in") return false;
   const operands = test.kind === "in" ? test.operands : [test.operand];
   if (type === "INTEGER") return operands.every((operand) => typeof operand === "bigint");
   const isEquality = test.kind === "in" || test.op === "=" || test.op === "<>";

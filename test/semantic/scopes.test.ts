@@ -224,7 +224,7 @@ test("limits tell nothing about rows outside a row policy", async (t) => {
     "on the dataset's table": [filter("number", "lte", "2")],
     "on a joined table": NORTH,
     "on both": [...NORTH, filter("price", "gt", "0")],
-    "that the source can only approximate": [filter("note", "starts_with", "HIDDEN")],
+    "on the start of a text": [filter("note", "starts_with", "HIDDEN")],
     "that the source cannot apply": [filter("region", "is_null")],
   };
   for (const [kind, policy] of Object.entries(policies)) {

@@ -47,6 +47,7 @@ export function calendarTests(column: string, kind: "date" | "timestamp", asText
         column,
         operands.filter(isMoment).map((moment) => `'${moment}'`),
       ),
+    find: asText.find,
     like(pattern) {
       const prefix = PREFIX_PATTERN.exec(pattern)?.[1];
       if (prefix === undefined) return asText.like(pattern);

@@ -8,6 +8,7 @@ export interface ColumnTests<Operand> {
   compare(op: Comparison, operand: Operand): string | undefined;
   oneOf(operands: readonly Operand[]): string | undefined;
   like?(pattern: string): string | undefined;
+  find?(kind: "contains" | "starts_with", text: string): string | undefined;
 }
 
 export const TRUE = "true";

@@ -62,6 +62,10 @@ export function textTests(column: MappedColumn, traits: TextTraits): TextTests {
       if (op === "=") return oneOf([operand]);
       return isSafe(operand) ? `${compared} ${op} ${textLiteral(fold(operand))}` : undefined;
     },
+    find(kind, part) {
+      if (!isSafe(part)) return undefined;
+      return `strpos(${bytes}, ${textLiteral(part)}) ${kind === "contains" ? "> 0" : "= 1"}`;
+    },
     like(pattern) {
       // In SQL_ASCII, `_` matches a byte and not a character.
       if (!isSafe(pattern) || (!traits.utf8 && pattern.includes("_"))) return undefined;

@@ -161,6 +161,9 @@ function apply<Operand extends SqlValue>(
     }
     case "like":
       return isText(test.operand) ? tests.like?.(test.operand) : undefined;
+    case "contains":
+    case "starts_with":
+      return isText(test.operand) ? tests.find?.(test.kind, test.operand) : undefined;
     default:
       return undefined;
   }
