@@ -8,6 +8,7 @@ import { checkConstructs } from "./check-constructs.ts";
 import { checkSupplied, type ParameterUses, parameterUses } from "./check-parameters.ts";
 import { checkSize } from "./check-size.ts";
 import { findConstants } from "./constants.ts";
+import { liftLiterals } from "./lift-literals.ts";
 import { parseStatement } from "./parse-statement.ts";
 import type { Plan } from "./plan.ts";
 import type { Planner } from "./planner.ts";
@@ -52,11 +53,13 @@ function planStatement(sql: string, catalog: Catalog, limits: Limits): Planned {
   const scopes = resolveScopes(sql, root, catalog);
   const constants = findConstants(sql, root, scopes);
   const suspects = checkHabits(nodes, scopes, constants);
+  const probe = nodes.some(emptyBlob) ? editedText(sql, root, emptyBlob) : undefined;
   const plan: Plan = {
     statement: textOf(sql, root),
     offset: root.span.offset,
     clocked: constants.clocked,
-    probe: nodes.some(emptyBlob) ? editedText(sql, root, emptyBlob) : undefined,
+    probe,
+    lifted: probe || constants.clocked ? undefined : liftLiterals(sql, root),
     acceptsLimit: acceptsLimit(root),
     parameters: [...uses.keys()],
     tables: pushFilters(scopes, constants),

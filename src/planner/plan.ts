@@ -1,3 +1,5 @@
+import type { Parameters } from "../values/typed-value.ts";
+
 /** A published column, by its exact catalog names. */
 export interface ColumnRef {
   readonly table: string;
@@ -127,6 +129,8 @@ export interface Plan {
    * a blob as text, and the driver aborts on invalid UTF-8.
    */
   readonly probe?: string | undefined;
+  /** What is compiled instead, where neither of those is set: the same with parameters for literals. */
+  readonly lifted?: { readonly statement: string; readonly parameters: Parameters } | undefined;
   /** Whether a `LIMIT` clause may be appended. */
   readonly acceptsLimit: boolean;
   /** The names of the caller's parameters, without colons. */

@@ -40,12 +40,13 @@ export class ColumnProbe {
 
   /** `tables` are those of the plan. Throws `SqlFault` if the statement does not compile. */
   probe(plan: Plan, tables: readonly CatalogTable[]): Probe {
-    let probe = this.#probes.get(plan.statement);
+    const statement = plan.lifted?.statement ?? plan.statement;
+    let probe = this.#probes.get(statement);
     if (!probe) {
       for (const table of tables) this.#declare(table);
-      const resultColumns = this.#connection.prepare(plan.statement).columnNames();
-      probe = { resultColumns, ...this.#explain(plan.probe ?? plan.statement, tables) };
-      this.#probes.set(plan.statement, probe);
+      const resultColumns = this.#connection.prepare(statement).columnNames();
+      probe = { resultColumns, ...this.#explain(plan.probe ?? statement, tables) };
+      this.#probes.set(statement, probe);
     }
     return probe;
   }

@@ -39,9 +39,6 @@ export type JobOutcome = {
   | { readonly error: WeirError; readonly retry: boolean }
 );
 
-/** Less than this is what an engine holds with nothing retained. */
-const EMPTY_STORE_BYTES = 1024 * 1024;
-
 /** Runs jobs, one at a time: columns, snapshot, compute. Between them it improves what is retained. */
 export class JobRunner {
   readonly #parts: RunnerParts;
@@ -71,7 +68,7 @@ export class JobRunner {
   ): Promise<JobOutcome> {
     const startedAt = performance.now();
     const tables = job.plan.tables.flatMap(({ table }) => this.#tables.get(table) ?? []);
-    const heldBefore = this.#store.heldBytes;
+    const hasHeldRows = this.#store.hasHeldRows;
     let phase: JobProgress["phase"] = "source_read";
     const progress = () => ({ phase, sources: this.#loading?.sources ?? [] });
     this.#improver.suspend();
@@ -99,7 +96,7 @@ export class JobRunner {
         return { error: caught, retry: false, progress: progress(), spent: false };
       }
       const outOfRoom = isFault(caught, "memory", "full", "too_big");
-      const retry = outOfRoom && (phase === "source_read" || heldBefore > EMPTY_STORE_BYTES);
+      const retry = outOfRoom && (phase === "source_read" || hasHeldRows);
       const error = outOfRoom ? outOfMemory(phase, this.#parts.limits) : failureIn(phase, caught);
       return { error, retry, progress: progress(), spent: true };
     }
@@ -107,7 +104,7 @@ export class JobRunner {
 
   /** Frees what the last job no longer needs, and lets idle work go on. */
   tidy(): void {
-    this.#loading?.dropTransient();
+    this.#loading?.releaseTransient();
     this.#loading = undefined;
     this.#store.makeRoom(0);
     this.#improver.resume();
@@ -166,7 +163,8 @@ export class JobRunner {
 }
 
 function namedValues({ parameters, plan, now }: Job): NamedValues {
-  const entries = Object.entries(parameters).map(([name, cell]) => [name, fromTypedValue(cell)]);
+  const all = { ...parameters, ...plan.lifted?.parameters };
+  const entries = Object.entries(all).map(([name, cell]) => [name, fromTypedValue(cell)]);
   if (plan.clocked !== undefined) {
     entries.push([CLOCK_PARAMETER, new Date(now).toISOString().slice(0, -1).replace("T", " ")]);
   }

@@ -69,15 +69,15 @@ export class Loading {
     } catch (error) {
       const overBudget = error instanceof WeirError && error.reason === "resource_limit";
       if (!overBudget || !this.#overstated) throw error;
-      this.dropTransient();
+      this.releaseTransient();
       this.#usage.clear();
       await this.#loadAll(false);
     }
     return [...this.#loaded.values()];
   }
 
-  dropTransient(): void {
-    for (const snapshot of this.#transient) this.#parts.store.drop(snapshot);
+  releaseTransient(): void {
+    for (const snapshot of this.#transient) this.#parts.store.release(snapshot);
     this.#transient.clear();
   }
 

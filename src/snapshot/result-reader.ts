@@ -59,8 +59,9 @@ export class ResultReader {
   read(plan: Plan, probe: Probe, values: NamedValues, limit: number): Omit<JobResult, "sources"> {
     const columns = probe.resultColumns;
     const table = this.#tableFor(columns.length, limit);
+    const body = plan.clocked ?? plan.lifted?.statement ?? plan.statement;
     // A LIMIT lets SQLite keep only the top rows of a sort.
-    const statement = `${plan.clocked ?? plan.statement}\n${plan.acceptsLimit ? `LIMIT ${limit + 1}` : ""}`;
+    const statement = `${body}\n${plan.acceptsLimit ? `LIMIT ${limit + 1}` : ""}`;
     this.#allowThreads(![...probe.functions].some((name) => ORDER_SENSITIVE.test(name)));
     try {
       const truncated = this.#collect(`${table.insert} ${statement}`, values);

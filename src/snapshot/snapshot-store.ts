@@ -10,12 +10,14 @@ import {
   type Snapshot,
   type SnapshotContent,
 } from "./snapshot.ts";
+import { accountedBytes } from "./source-limits.ts";
 import type { CopyUsage } from "./source-reader.ts";
 
 export const PAGE_BYTES = 8192;
 
 /** Renaming a table re-reads the whole schema, so the schema is kept small. */
 const MOST_RETAINED = 64;
+const TRIFLE_BYTES = 64 * 1024;
 
 /** The snapshots of one engine: which exist, which a query can see, and which to evict. */
 export class SnapshotStore {
@@ -28,8 +30,12 @@ export class SnapshotStore {
   readonly #visible = new Map<string, Snapshot>();
   /** Dropping a large table takes a while, so it waits until there is time or a need for room. */
   readonly #trash = new Set<Snapshot>();
+  /** An emptied table, which spares the next small copy of the same columns any change of schema. */
+  #spare: Snapshot | undefined;
   readonly #prefix = randomId();
   #names = 0;
+  /** A copy counts as large until it has ended small. */
+  #largeCopies = 0;
 
   constructor(connection: Connection, budgetBytes: number) {
     this.connection = connection;
@@ -47,13 +53,14 @@ export class SnapshotStore {
     return `${this.#prefix}_${++this.#names}`;
   }
 
+  /** Leaves out the pages of dropped tables, which SQLite keeps for the next copy. */
   get usedBytes(): number {
-    return this.heldBytes - this.#pages("freelist_count") * PAGE_BYTES;
+    return (this.#pages("page_count") - this.#pages("freelist_count")) * PAGE_BYTES;
   }
 
-  /** Includes the pages of dropped tables, which are kept for the next copy. */
-  get heldBytes(): number {
-    return this.#pages("page_count") * PAGE_BYTES;
+  /** Whether more than a trifle was ever copied, so that a fresh engine would have more room. */
+  get hasHeldRows(): boolean {
+    return this.#largeCopies > 0;
   }
 
   get hasTrash(): boolean {
@@ -67,9 +74,15 @@ export class SnapshotStore {
   /** Creates an empty snapshot, under the published name if it is for the running query. */
   create(content: SnapshotContent, visibility: "visible" | "private"): Snapshot {
     const published = content.table.name;
-    if (visibility === "visible") this.#hide(published);
     const name = visibility === "visible" ? published : this.privateName();
-    this.connection.exec(createTableSql(name, content));
+    const definition = createTableSql(name, content);
+    if (this.#spare && createTableSql(this.#spare.name, this.#spare) === definition) {
+      this.#spare = undefined;
+    } else {
+      this.#hide(name);
+      this.connection.exec(definition);
+    }
+    this.#largeCopies++;
     const snapshot: Snapshot = {
       ...content,
       name,
@@ -87,6 +100,7 @@ export class SnapshotStore {
 
   filled(snapshot: Snapshot, { rows, columnBytes }: CopyUsage): void {
     snapshot.rows = rows;
+    if (accountedBytes({ rows, columnBytes }) <= TRIFLE_BYTES) this.#largeCopies--;
     snapshot.columnBytes = new Map(
       snapshot.columns.map((column, index) => [column, columnBytes[index] ?? 0]),
     );
@@ -119,7 +133,19 @@ export class SnapshotStore {
     this.#trash.add(snapshot);
   }
 
+  /** Ends a snapshot that was not retained. */
+  release(snapshot: Snapshot): void {
+    if (snapshot.analyzed || snapshot.indexes.length > 0) {
+      this.drop(snapshot);
+      return;
+    }
+    if (this.#spare) this.drop(this.#spare);
+    this.connection.prepare(`DELETE FROM ${qualified(snapshot.name)}`).run();
+    this.#spare = snapshot;
+  }
+
   drop(snapshot: Snapshot): void {
+    if (snapshot === this.#spare) this.#spare = undefined;
     this.connection.exec(`DROP TABLE ${qualified(snapshot.name)}`);
     snapshot.freshness = undefined;
     this.#retained.delete(snapshot);
@@ -164,9 +190,9 @@ export class SnapshotStore {
 
   #hide(published: string): void {
     const holder = this.#visible.get(published);
-    if (!holder) return;
     this.#visible.delete(published);
-    this.#rename(holder, this.privateName());
+    if (holder && holder === this.#spare) this.drop(holder);
+    else if (holder) this.#rename(holder, this.privateName());
   }
 
   #rename(snapshot: Snapshot, name: string): void {
