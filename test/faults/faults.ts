@@ -6,7 +6,7 @@ import { refused, startInstance } from "../support/deployment.ts";
 import { ENDLESS, queryCall, rpc } from "../support/http.ts";
 import { eventually, isRunning } from "../support/processes.ts";
 import { OPERATOR, SQL_SCOPE } from "../support/state.ts";
-import { assertLogIsJson, countReceipts, releasesOf } from "./invariants.ts";
+import { activeSlots, assertLogIsJson, countReceipts, releasesOf } from "./invariants.ts";
 import { ask, underLoad } from "./traffic.ts";
 
 const RELEASE = "admin_sql_release";
@@ -21,7 +21,9 @@ const ENDLESS_REPORT = rpc("tools/call", {
 
 /** Stops the server under load, with one engine stuck in SQLite, and starts another. */
 async function stopServer(rig, signal) {
-  const stuck = rig.random.chance(signal === "SIGKILL" ? 0.7 : 0.15) && ask(rig, ENDLESS_REPORT);
+  // An orderly stop waits two seconds for such a query, so only some of those have one.
+  const stuck = (signal === "SIGKILL" || rig.random.chance(0.15)) && ask(rig, ENDLESS_REPORT);
+  if (stuck) await eventually(async () => (await activeSlots(rig)) === 2);
   const engines = rig.engines();
   await underLoad(rig, async () => {
     const { code, stderr } = await rig.server.stop(signal);

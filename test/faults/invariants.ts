@@ -13,6 +13,13 @@ const ACTIVE_SLOTS = `
   SELECT active FROM data_query_occupancy, live_items WHERE id = 1
   ORDER BY observed_at DESC LIMIT 1`;
 
+/** Undefined if the server refuses the question. */
+export async function activeSlots(rig) {
+  const { outcome, rows } = await ask(rig, queryCall(ACTIVE_SLOTS));
+  assert.notEqual(outcome, "disconnected", "the server is gone");
+  return rows && Number(rows[0][0].value);
+}
+
 export async function countReceipts(state) {
   const [counts] = await state.read({
     sql: `SELECT COUNT(*) FILTER (WHERE kind = 'admin_sql_admission') AS admissions,
@@ -56,11 +63,7 @@ export function filesOf({ folder, temporary }) {
  * and has at most `mostStranded` queries with only an admission. Resolves to their number.
  */
 export async function recovery(rig, mostStranded = Number.POSITIVE_INFINITY) {
-  await eventually(async () => {
-    const { outcome, rows } = await ask(rig, queryCall(ACTIVE_SLOTS));
-    assert.notEqual(outcome, "disconnected", rig.server.output.stderr.slice(-2000));
-    return rows?.[0][0].value === "1";
-  });
+  await eventually(async () => (await activeSlots(rig)) === 1);
   await eventually(() => rig.engines().length <= SLOTS);
   const { stranded } = await eventually(async () => {
     // This handle may not have noticed yet that the store restarted.
