@@ -1,14 +1,15 @@
 // Installs Weir as a user would, outside the checkout. `.ci/run` provides the tools it names.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import process from "node:process";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { runCli, runJson, serveCli } from "../test/support/cli.ts";
+import { runCli, runJson, serveCli, spawnCli } from "../test/support/cli.ts";
 import { scratchFolder, writeSqlite } from "../test/support/deployment.ts";
 import { connect } from "../test/support/mcp.ts";
+import { startCluster } from "../test/support/postgres.ts";
 
 const { NODE_24, OLDEST_DENO, INSPECTOR } = process.env;
 const CHECKOUT = resolve(import.meta.dirname, "..");
@@ -65,6 +66,19 @@ async function checkInstallation(t, specifier) {
       assert.deepEqual((await runJson(["query", SQL], { cwd, env, command })).rows, ROWS);
     });
   }
+
+  await t.test("the Deno Deploy entry serves the portal without development packages", async () => {
+    const { deploy } = JSON.parse(readFileSync(join(CHECKOUT, "deno.json"), "utf8"));
+    const entry = join(cwd, "node_modules/weir", deploy.runtime.entrypoint);
+    await using cluster = await startCluster();
+    await using instance = spawnCli([], {
+      command: ["deno", "run", "--allow-all", entry],
+      cwd,
+      env: { DATABASE_URL: cluster.url, HOST: "127.0.0.1", PORT: "0" },
+    });
+    const [, url] = await instance.waitFor(/"listening","url":"(.*?)"/, "stderr");
+    assert.match(await (await fetch(`${url}/portal/main.js`)).text(), /SQL console/);
+  });
 
   await t.test("a typed program imports the library", async () => {
     writeFileSync(join(cwd, "user.ts"), LIBRARY_USER);

@@ -10,7 +10,8 @@ import { connect } from "../../support/mcp.ts";
 import { serverTest, startCluster } from "../../support/postgres.ts";
 
 const settings = JSON.parse(readFileSync(new URL("../../../deno.json", import.meta.url), "utf8"));
-const command = onDeno(settings.deploy.runtime.entrypoint);
+// The entry's source, since a build may be missing or stale. `.ci/package.test.ts` runs the build.
+const command = onDeno(settings.deploy.runtime.entrypoint.replace(/dist\/(.*)\.js$/, "$1.ts"));
 const MiB = 1024 * 1024;
 
 test("on Deno Deploy the state store is PostgreSQL, and WEIR_STATE wins", () => {
