@@ -20,9 +20,9 @@ const FLAGS = [
 /** Chromium logs every refused request, such as the 401 that says that nobody is signed in. */
 const REFUSAL = /^Failed to load resource: the server responded with a status of (401|404|409)/;
 
-/** A test that needs `chromium` on the PATH, or its path in `WEIR_TEST_CHROMIUM`. */
-export function browserTest(name, body) {
-  serverTest(name, CHOSEN_BROWSER ? [] : ["chromium"], body);
+/** A test that needs `chromium` on the PATH, or its path in `WEIR_TEST_CHROMIUM`, and `programs`. */
+export function browserTest(name, body, programs = []) {
+  serverTest(name, CHOSEN_BROWSER ? programs : ["chromium", ...programs], body);
 }
 
 /**

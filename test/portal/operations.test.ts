@@ -3,14 +3,15 @@ import { systemClock } from "../../src/clock.ts";
 import { NS_PER_HOUR } from "../../src/evidence/vocabulary.ts";
 import { deploy, refused } from "../support/deployment.ts";
 import { ENDLESS, eventually, receipts } from "../support/http.ts";
+import { startCluster } from "../support/postgres.ts";
 import { browserTest, openPortal } from "./browser.ts";
 
 const sum = (rows, column) => rows.reduce((total, row) => total + Number(row[column]), 0);
 
-browserTest("the operations page", async (t) => {
+async function checkOperations(t, stateAddress = undefined) {
   let offset = -3n * NS_PER_HOUR;
   const clock = { ...systemClock, now: () => systemClock.now() + offset };
-  await using deployment = await deploy({ options: { clock } });
+  await using deployment = await deploy({ state: stateAddress, options: { clock } });
   const { query, state } = deployment;
   await query("SELECT 1");
   await refused(query("DELETE FROM t"), "invalid_request");
@@ -74,4 +75,15 @@ browserTest("the operations page", async (t) => {
     await press("Try again");
     await sees("capacity_unavailable");
   });
-});
+}
+
+browserTest("the operations page", (t) => checkOperations(t));
+
+browserTest(
+  "the operations page on a PostgreSQL state store",
+  async (t) => {
+    await using cluster = await startCluster();
+    await checkOperations(t, cluster.url);
+  },
+  ["initdb"],
+);

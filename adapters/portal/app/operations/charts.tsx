@@ -33,6 +33,7 @@ export function LatencyChart({ latency: { measured, missing, bands } }: { latenc
   const shown = bands.slice(0, bands.findLastIndex(({ queries }) => queries !== 0) + 1);
   return (
     <BarChart
+      horizontal
       title="Queries by duration"
       category="Duration"
       labels={shown.map(({ label }) => label)}
