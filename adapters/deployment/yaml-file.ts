@@ -11,7 +11,7 @@ export function readYamlFile<Shape extends type.Any>(
   shape: Shape,
 ): YamlDocument<Shape["infer"]> {
   const text = readTextFile(path);
-  if (text === undefined) throw new SetupError(`${path} does not exist.`);
+  if (text === undefined) throw new SetupError(`${path} does not exist. Check the path.`);
   return openYaml(text, path, shape);
 }
 

@@ -77,7 +77,10 @@ function requireFile(path: string): void {
     throw new SetupError(`Cannot read the source ${path}. Check the path and its permissions.`);
   }
   if (!stats) throw new SetupError(`The source ${path} does not exist. Check the path.`);
-  if (!stats.isFile()) throw new SetupError(`The source ${path} is not a SQLite database file.`);
+  if (!stats.isFile())
+    throw new SetupError(
+      `The source ${path} is not a SQLite database file. Give the path of the file itself.`,
+    );
 }
 
 /** Recognises the receipt ledger, so that a copy or another deployment's store is refused too. */
@@ -96,7 +99,9 @@ function explain(path: string, { code, message }: { code: string; message: strin
     );
   }
   if (code === "SQLITE_NOTADB") {
-    return new SetupError(`The source ${path} is not a SQLite database, or it is encrypted.`);
+    return new SetupError(
+      `The source ${path} is not a SQLite database, or it is encrypted. Give the database file itself, not a dump or an archive, or a postgres:// URL.`,
+    );
   }
   if (code.startsWith("SQLITE_BUSY")) {
     return new SourceLocked(`The source ${path} is locked by a writer. Try again when it is done.`);

@@ -4,10 +4,13 @@ import { SetupError } from "../../src/errors.ts";
 const ADVICE: readonly (readonly [RegExp, string])[] = [
   [
     /^28P01|password authentication failed|SASL authentication failed/,
-    "PostgreSQL refused the user name or password.",
+    "PostgreSQL refused the user name or password. Check both in the URL, where characters such as @, # and / are written %40, %23 and %2F.",
   ],
   [/password must be a/i, "PostgreSQL asks for a password. Put it in the URL or in PGPASSWORD."],
-  [/^3D000|no such database/, "That PostgreSQL server has no such database."],
+  [
+    /^3D000|no such database/,
+    "That PostgreSQL server has no such database. Check the name at the end of the URL.",
+  ],
   [/^42501/, "The PostgreSQL role lacks a privilege. Grant it CONNECT on the database."],
   [/^53300/, "PostgreSQL has no free connection. Close some, or raise the limit."],
   [/^57P0/, "PostgreSQL is starting or stopping. Try again in a moment."],
