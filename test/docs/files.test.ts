@@ -1,20 +1,37 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import { parse } from "yaml";
 import { CLIENTS, configurationFor } from "../../adapters/clients/client-configuration.ts";
+import { buildDemo } from "../../adapters/demo/build-demo.ts";
 import { ConfigShape } from "../../src/config/config.ts";
 import { ScopeShape } from "../../src/config/scope.ts";
 import { readYaml } from "../../src/config/yaml-document.ts";
-import { deploy } from "../support/deployment.ts";
+import { deploy, scratchFolder } from "../support/deployment.ts";
 import { example, examples, PAGES } from "./manual.ts";
+
+const isScope = (text) => text.startsWith("capabilities:");
 
 test("every YAML example is a valid config or scope", () => {
   for (const page of PAGES) {
     for (const text of examples(page, "yaml")) {
-      const shape = text.startsWith("capabilities:") ? ScopeShape : ConfigShape;
+      const shape = isScope(text) ? ScopeShape : ConfigShape;
       assert.doesNotThrow(() => readYaml(text, page, shape));
     }
   }
+});
+
+test("the schema that editors are given accepts the demo's config and the manual's", async () => {
+  await using folder = scratchFolder();
+  const demo = readFileSync((await buildDemo(folder.path)).configFile, "utf8");
+  const schema = readFileSync(join(folder.path, /\$schema=(.*)/.exec(demo)[1]), "utf8");
+  const validate = new AjvJsonSchemaValidator().getValidator(JSON.parse(schema));
+  const configs = PAGES.flatMap((page) => examples(page, "yaml")).filter((text) => !isScope(text));
+  for (const text of [demo, ...configs])
+    assert.equal(validate(parse(text)).errorMessage, undefined);
+  assert.equal(validate({ tabels: {} }).valid, false);
 });
 
 test("the manual's policies compile, and its redactions apply", async () => {
