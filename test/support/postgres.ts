@@ -12,10 +12,14 @@ import { connect } from "../../adapters/postgres/connection.ts";
 
 const DEBIAN_VERSIONS = "/usr/lib/postgresql";
 
-/** The path of one of PostgreSQL's or PgBouncer's programs, or undefined if it is not installed. */
+/**
+ * The path of one of PostgreSQL's or PgBouncer's programs, or undefined if it is not installed.
+ * `WEIR_TEST_POSTGRES_BIN` names a folder to look in first, to test another version.
+ */
 export function findProgram(name) {
   const versions = fs.existsSync(DEBIAN_VERSIONS) ? fs.readdirSync(DEBIAN_VERSIONS) : [];
   return [
+    ...(process.env.WEIR_TEST_POSTGRES_BIN?.split(delimiter) ?? []),
     ...versions.sort((a, b) => b - a).map((version) => join(DEBIAN_VERSIONS, version, "bin")),
     ...(process.env.PATH ?? "").split(delimiter),
     "/usr/sbin",
