@@ -14,6 +14,7 @@ export interface NativeColumn {
   readonly labels: readonly string[];
   /** Whether its text form can change while its rows do not, as a composite's or a `regclass`'s. */
   readonly indirect: boolean;
+  /** Not so under a `NOT VALID` constraint, which older rows need not meet. */
   readonly notNull: boolean;
   readonly readable: boolean;
   /** Whether its collation calls two strings equal only if their bytes are. */
@@ -61,7 +62,9 @@ export const COLUMNS_JSON = `(
     'indirect', (
       SELECT typtype IN ('c', 'd') OR typname ~ '^(reg[a-z]+|aclitem)$' FROM pg_type
       WHERE oid = CASE t.typelem WHEN 0 THEN t.oid ELSE t.typelem END),
-    'notNull', a.attnotnull,
+    'notNull', a.attnotnull AND NOT EXISTS (
+      SELECT FROM pg_constraint
+      WHERE conrelid = c.oid AND contype = 'n' AND conkey = ARRAY[a.attnum] AND NOT convalidated),
     'readable', has_schema_privilege(n.oid, 'USAGE')
       AND has_column_privilege(c.oid, a.attnum, 'SELECT'),
     'deterministic', coalesce(k.collisdeterministic, true),
