@@ -77,7 +77,11 @@ export async function initDeployment(options: InitOptions): Promise<InitResult> 
   const state = parseStoreAddress(stateFromEnv ?? options.state ?? DEFAULT_STATE, folder);
   requireSeparate(source, state);
   const schema = await readSchema(source);
-  const draft = draftCatalog(schema, { reservedNames: RESERVED_TABLE_NAMES, publishAll });
+  const draft = draftCatalog(schema, {
+    reservedNames: RESERVED_TABLE_NAMES,
+    publishAll,
+    mayHoldState: state.kind === "postgres",
+  });
   const published = Object.keys(draft.tables);
 
   const settings = [

@@ -4,8 +4,13 @@ import { IS_SOURCE_RELATION } from "./column-catalog.ts";
 
 /** What views and generated columns read. Undefined for anything that is not derived. */
 export interface Derivations {
-  ofView(relation: number): readonly Dependency[] | "untraceable" | undefined;
-  ofColumn(relation: number, column: number): readonly string[] | "untraceable" | undefined;
+  ofView(relation: number): Derivation<Dependency> | undefined;
+  ofColumn(relation: number, column: number): Derivation<string> | undefined;
+}
+
+interface Derivation<Read> {
+  readonly reads: readonly Read[] | "untraceable";
+  readonly callsRoutines: boolean;
 }
 
 /** Objects below this number come with PostgreSQL. */
@@ -18,24 +23,29 @@ const FIRST_USER_OID = 16_384;
 const numbersIn = (tree: string, field: string) =>
   `ARRAY(SELECT m[1]::oid FROM regexp_matches(${tree}::text, ' :${field} ([0-9]+)', 'g') m)`;
 
-/**
- * Whether a tree calls a function that might read more than its arguments: anything written by a
- * user, an extension's unless it is immutable C, and the built-in ones that run queries or read
- * files, settings or the server's state.
- */
-const callsOpaqueFunction = (tree: string) => `EXISTS (
+const calls = (tree: string, condition: string) => `EXISTS (
   SELECT FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
-  WHERE p.oid = ANY (${numbersIn(tree, "(?:funcid|opfuncid|aggfnoid|winfnoid)")})
-    AND CASE WHEN p.oid >= ${FIRST_USER_OID}
-      THEN NOT (p.provolatile = 'i' AND p.prokind = 'f' AND l.lanname IN ('c', 'internal'))
-      ELSE p.proname ~ '^_?pg_(?!typeof|size_pretty|column_size|sleep)|_to_xml|^current_setting$'
-        OR p.provolatile = 'v' AND p.proname !~ '^(random|clock_timestamp|gen_random_uuid|pg_sleep)'
-    END
+  WHERE p.oid = ANY (${numbersIn(tree, "(?:funcid|opfuncid|aggfnoid|winfnoid)")}) AND (${condition})
 )`;
+
+/** A function that might read more than its arguments: a user's, or an extension's unless it is immutable C. */
+const IS_ROUTINE = `p.oid >= ${FIRST_USER_OID}
+  AND NOT (p.provolatile = 'i' AND p.prokind = 'f' AND l.lanname IN ('c', 'internal'))`;
+
+/**
+ * A function that may reach what can never be published: a built-in one that runs queries or reads
+ * files, settings or the server's state, or any routine in a database that holds a state store.
+ */
+const IS_UNTRACEABLE = `CASE WHEN p.oid >= ${FIRST_USER_OID}
+  THEN ${IS_ROUTINE} AND EXISTS (SELECT FROM pg_namespace WHERE nspname = 'weir')
+  ELSE p.proname ~ '^_?pg_(?!typeof|size_pretty|column_size|sleep)|_to_xml|^current_setting$'
+    OR p.provolatile = 'v' AND p.proname !~ '^(random|clock_timestamp|gen_random_uuid|pg_sleep)'
+END`;
 
 const VIEWS = `
   SELECT r.ev_class AS oid,
-    ${callsOpaqueFunction("r.ev_action")} OR EXISTS (
+    ${calls("r.ev_action", IS_ROUTINE)} AS "callsRoutines",
+    ${calls("r.ev_action", IS_UNTRACEABLE)} OR EXISTS (
       SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
       WHERE c.oid = ANY (${numbersIn("r.ev_action", "relid")}) AND NOT (${IS_SOURCE_RELATION})
     ) AS untraceable,
@@ -57,7 +67,8 @@ const VIEWS = `
 
 const GENERATED_COLUMNS = `
   SELECT d.adrelid AS oid, d.adnum AS number,
-    ${callsOpaqueFunction("d.adbin")} AS untraceable,
+    ${calls("d.adbin", IS_ROUTINE)} AS "callsRoutines",
+    ${calls("d.adbin", IS_UNTRACEABLE)} AS untraceable,
     ARRAY(
       SELECT attname::text FROM pg_attribute
       WHERE attrelid = d.adrelid AND attnum::oid = ANY (${numbersIn("d.adbin", "varattno")})
@@ -70,6 +81,7 @@ const GENERATED_COLUMNS = `
 interface Derived<Read> {
   readonly oid: number;
   readonly untraceable: boolean;
+  readonly callsRoutines: boolean;
   readonly reads: readonly Read[];
 }
 
@@ -82,13 +94,21 @@ export async function readDerivations(client: pg.Client): Promise<Derivations> {
   return {
     ofView(relation) {
       const view = viewOf.get(relation);
-      if (view?.untraceable) return "untraceable";
+      if (!view?.wholeRow) return view && derivationOf(view);
       // The tree does not say plainly whose row it is, so it may be any column of any of them.
-      return view?.wholeRow ? view.reads.map(({ table }) => ({ table })) : view?.reads;
+      return derivationOf({ ...view, reads: view.reads.map(({ table }) => ({ table })) });
     },
     ofColumn(relation, number) {
       const column = columnOf.get(`${relation}.${number}`);
-      return column?.untraceable ? "untraceable" : column?.reads;
+      return column && derivationOf(column);
     },
   };
+}
+
+function derivationOf<Read>({
+  untraceable,
+  reads,
+  callsRoutines,
+}: Derived<Read>): Derivation<Read> {
+  return { reads: untraceable ? "untraceable" : reads, callsRoutines };
 }

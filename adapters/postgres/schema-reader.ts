@@ -105,7 +105,7 @@ async function readTables(client: pg.Client): Promise<SourceTable[]> {
       description: relation.comments?.[0],
       columns: relation.columns.map((column) => sourceColumn(relation, column, derivations)),
       uniqueKeys: uniqueKeys(relation),
-      reads: derivations.ofView(relation.oid),
+      ...derivations.ofView(relation.oid),
       unusable,
     });
   }
@@ -155,7 +155,7 @@ function sourceColumn(
     description: description || undefined,
     unit,
     references: relation.references?.[column.number],
-    reads: derivations.ofColumn(relation.oid, column.number),
+    ...derivations.ofColumn(relation.oid, column.number),
     unusable: column.readable ? undefined : "The database role lacks the SELECT privilege on it.",
   };
 }

@@ -29,6 +29,8 @@ export interface DraftOptions {
   readonly reservedNames: readonly string[];
   /** Skips the guess at secrets. What cannot be used or traced is still excluded. */
   readonly publishAll?: boolean | undefined;
+  /** Whether the state store may come to lie in the source's database, within a function's reach. */
+  readonly mayHoldState?: boolean | undefined;
 }
 
 /** A table that will be published, with the names of it and of its published columns. */
@@ -50,7 +52,7 @@ export function draftCatalog(all: readonly SourceTable[], options: DraftOptions)
       withheld.addColumn(table, name, `A table publishes at most ${MAX_COLUMNS} columns.`);
     }
   }
-  closeSideDoors(schema, withheld);
+  closeSideDoors(schema, withheld, options.publishAll && !options.mayHoldState);
 
   const exclude = new Map<string, string>();
   for (const table of schema) {

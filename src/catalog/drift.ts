@@ -47,7 +47,7 @@ export function findDrift(review: Review, all: readonly SourceTable[]): Drift[] 
   );
 
   const withheld = unpublished(schema, matches, same);
-  closeSideDoors(schema, withheld);
+  closeSideDoors(schema, withheld, publishesAll(schema, withheld));
   const guessed = new Withheld();
   withholdSecrets(schema, guessed);
   closeSideDoors(schema, guessed);
@@ -117,6 +117,17 @@ function unpublished(
     }
   }
   return withheld;
+}
+
+/** Whether all that is unpublished is what `--publish-all` leaves out too. */
+function publishesAll(schema: readonly SourceTable[], unpublished: Withheld): boolean {
+  const least = new Withheld();
+  closeSideDoors(schema, least, true);
+  return schema.every(
+    (table) =>
+      least.table(table) !== undefined ||
+      [...unpublished.columns(table).keys()].every((name) => least.columns(table).has(name)),
+  );
 }
 
 function typeChange(reviewed: string, live: SourceColumn, isSqlite: boolean): string | undefined {

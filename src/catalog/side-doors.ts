@@ -7,8 +7,13 @@ const UNTRACEABLE = "What it reads cannot be traced, so it could reveal somethin
 /**
  * Also withholds what cannot be used, and every view and generated column that reads something
  * withheld, however indirectly. A view goes whole: even its choice of rows can reveal a secret.
+ * One that calls a user's function goes too, unless there is `nothingToHide` from it.
  */
-export function closeSideDoors(schema: readonly SourceTable[], withheld: Withheld): void {
+export function closeSideDoors(
+  schema: readonly SourceTable[],
+  withheld: Withheld,
+  nothingToHide = false,
+): void {
   const known = new Set(schema.map(sourceLabel));
   const readers = new Map<string, Set<SourceTable>>();
   for (const table of schema) {
@@ -26,14 +31,14 @@ export function closeSideDoors(schema: readonly SourceTable[], withheld: Withhel
     return typeof found === "string" && hidden.has(found) ? `${label}.${found}` : undefined;
   }
 
-  function whyClosed({ reads }: SourceTable): string | undefined {
-    if (reads === "untraceable") return UNTRACEABLE;
+  function whyClosed({ reads, callsRoutines }: SourceTable): string | undefined {
+    if (reads === "untraceable" || (callsRoutines && !nothingToHide)) return UNTRACEABLE;
     return readsExcluded(reads?.map(hiddenPart).find((part) => part !== undefined));
   }
 
   for (const table of schema) {
     withheld.addTable(table, table.unusable);
-    closeColumns(table, withheld);
+    closeColumns(table, withheld, nothingToHide);
   }
   // A set is iterated live, so a view is judged again whenever something that it reads is closed.
   const pending = new Set(schema);
@@ -48,11 +53,11 @@ export function closeSideDoors(schema: readonly SourceTable[], withheld: Withhel
   }
 }
 
-function closeColumns(table: SourceTable, withheld: Withheld): void {
-  function whyClosed({ reads, unusable }: SourceColumn): string | undefined {
+function closeColumns(table: SourceTable, withheld: Withheld, nothingToHide: boolean): void {
+  function whyClosed({ reads, callsRoutines, unusable }: SourceColumn): string | undefined {
     const hidden = withheld.columns(table);
     if (unusable !== undefined) return unusable;
-    if (reads === "untraceable") return UNTRACEABLE;
+    if (reads === "untraceable" || (callsRoutines && !nothingToHide)) return UNTRACEABLE;
     return readsExcluded(reads?.find((name) => hidden.has(name)));
   }
 

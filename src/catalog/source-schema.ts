@@ -26,6 +26,8 @@ export interface SourceColumn {
   readonly references?: { readonly table: SourceName; readonly column: string } | undefined;
   /** For a generated column, the columns of its own table that it reads. */
   readonly reads?: readonly string[] | "untraceable" | undefined;
+  /** See {@link SourceTable.callsRoutines}. */
+  readonly callsRoutines?: boolean | undefined;
   /** Why it can never be published, such as a missing privilege. */
   readonly unusable?: string | undefined;
 }
@@ -37,6 +39,8 @@ export interface SourceTable extends SourceName {
   readonly uniqueKeys: readonly (readonly string[])[];
   /** For a view or anything else derived, what it reads directly. */
   readonly reads?: readonly Dependency[] | "untraceable" | undefined;
+  /** Whether it calls a user's function, which may read any table besides those in `reads`. */
+  readonly callsRoutines?: boolean | undefined;
   /** Why it is never drafted as published: a shadow table, a partition, a broken view. */
   readonly unusable?: string | undefined;
 }

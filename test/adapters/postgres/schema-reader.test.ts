@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { loadDeployment } from "../../../adapters/deployment/load-deployment.ts";
 import { postgresSchemaReader } from "../../../adapters/postgres/schema-reader.ts";
+import { findDrift } from "../../../src/catalog/drift.ts";
 import { deploy, refused } from "../../support/deployment.ts";
 import { postgresTest } from "../../support/postgres.ts";
 
@@ -135,6 +137,47 @@ postgresTest("a schema is read as a read-only role sees it", async (database, t)
     assert.deepEqual(await weir.rows("SELECT * FROM partly"), [[1n]]);
     for (const name of ["by_row", "by_function", "visits_old", "accounts", "forbidden"]) {
       await refused(weir.query(`SELECT * FROM ${name}`), "invalid_request");
+    }
+  });
+});
+
+postgresTest("a user's function is trusted only with nothing to hide", async (database, t) => {
+  await database.query(`
+    CREATE TABLE tags (name text, api_key text);
+    INSERT INTO tags VALUES ('a'), ('b');
+    CREATE FUNCTION glue(text, text) RETURNS text IMMUTABLE STRICT LANGUAGE sql AS 'SELECT $1 || $2';
+    CREATE AGGREGATE glued(text) (SFUNC = glue, STYPE = text);
+    ALTER TABLE tags ADD twice text GENERATED ALWAYS AS (glue(name, name)) STORED;
+    CREATE VIEW listed AS SELECT glued(twice ORDER BY name) AS names FROM tags;
+    CREATE VIEW roles AS SELECT glued(rolname::text) AS names FROM pg_roles`);
+  const source = database.url;
+
+  await t.test("not by default", async () => {
+    await using weir = await deploy({ source });
+    await refused(weir.query("SELECT * FROM listed"), "invalid_request");
+    await refused(weir.query("SELECT twice FROM tags"), "invalid_request");
+  });
+
+  await t.test("when everything is published, and until something is hidden", async () => {
+    await using weir = await deploy({ source, publishAll: true });
+    assert.deepEqual(await weir.rows("SELECT * FROM listed"), [["aabb"]]);
+    await refused(weir.query("SELECT * FROM roles"), "invalid_request");
+
+    const { config } = await loadDeployment({ config: weir.configFile, env: {} });
+    const schema = await postgresSchemaReader(source)();
+    assert.deepEqual(findDrift(config, schema), []);
+    delete config.tables.tags.columns.api_key;
+    const unsafe = findDrift(config, schema).filter(({ kind }) => kind === "unsafe");
+    assert.deepEqual(unsafe.map(({ table, column }) => column ?? table).sort(), [
+      "listed",
+      "twice",
+    ]);
+  });
+
+  await t.test("never beside a state store, its own or another's", async () => {
+    for (const state of [source, undefined]) {
+      await using weir = await deploy({ source, state, publishAll: true });
+      await refused(weir.query("SELECT * FROM listed"), "invalid_request");
     }
   });
 });
