@@ -1,84 +1,13 @@
-import assert from "node:assert/strict";
 import { test } from "node:test";
-import Database from "libsql";
-import { fromTypedValue, toTypedValue } from "../../src/values/typed-value.ts";
-import { deploy, typed } from "../support/deployment.ts";
-import { randomQuery, randomTables, schemaSql, seededRandom } from "../support/random-sql.ts";
+import { deploy } from "../support/deployment.ts";
+import { compareRandomQueries, ROOMY, SEEDS } from "../support/differential.ts";
+import { randomTables, schemaSql, seededRandom } from "../support/random-sql.ts";
 
-/** For a longer search: `WEIR_TEST_SEEDS=200`, or a range such as `WEIR_TEST_SEEDS=40-41`. */
-const [LAST_SEED, FIRST_SEED = 1] = (process.env.WEIR_TEST_SEEDS ?? "1")
-  .split("-")
-  .map(Number)
-  .reverse();
-const SCHEMAS = 8;
-const QUERIES = 100;
-const MAX_ROWS = 3000;
-
-/** Rows in a fixed order, with each value's type. */
-const canonical = (rows) => rows.map((row) => JSON.stringify(row.map(toTypedValue))).sort();
-
-function plainDatabase(sql) {
-  const database = new Database(":memory:");
-  database.exec(sql);
-  return ({ sql, parameters }) => {
-    const bound = Object.entries(parameters).map(([name, value]) => [
-      name,
-      value instanceof Uint8Array ? Buffer.from(value) : value,
-    ]);
-    try {
-      const rows = database.prepare(sql).safeIntegers().raw().all(Object.fromEntries(bound));
-      return canonical(rows.map((row) => row.map(plainValue)));
-    } catch {
-      return undefined;
-    }
-  };
-}
-
-const plainValue = (value) => (value instanceof ArrayBuffer ? new Uint8Array(value) : value);
-
-for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++) {
+for (const seed of SEEDS) {
   test(`random queries give plain libSQL's answers (seed ${seed})`, async (t) => {
     const random = seededRandom(seed);
-    const schemas = Array.from({ length: SCHEMAS }, (_, i) => randomTables(random, `t${i}_`));
-    const all = schemas.flat();
-    await using weir = await deploy({
-      schema: schemaSql(all),
-      publishAll: true,
-      config: { "limits.result_rows": MAX_ROWS, "limits.interactive.runtime_seconds": 60 },
-    });
-    const onSource = plainDatabase(schemaSql(all));
-    // Which of several equal values stands for a group depends on the order in which rows are met.
-    // A query whose answer changes with that order or with the query plan has no single right one.
-    const onRearranged = [
-      schemaSql(all, { bare: true, reversed: true }),
-      `PRAGMA automatic_index = OFF; ${schemaSql(all, { bare: true })}`,
-    ].map(plainDatabase);
-
-    const counts = { compared: 0, withRows: 0, narrowed: 0 };
-    for (const tables of schemas) {
-      for (let i = 0; i < QUERIES; i++) {
-        const query = randomQuery(random, tables);
-        const expected = onSource(query);
-        if (!expected || expected.length > MAX_ROWS) continue;
-        if (onRearranged.some((run) => String(run(query)) !== String(expected))) continue;
-
-        const about = `${query.sql}\n${JSON.stringify(typed(query.parameters))}\n${schemaSql(tables)}`;
-        const result = await weir
-          .query(query.sql, { parameters: typed(query.parameters), limit: MAX_ROWS })
-          .catch((error) => assert.fail(`${error.label}: ${error.hint}\n${about}`));
-        const rows = result.rows.map((row) => row.map(fromTypedValue));
-        assert.deepEqual(canonical(rows), expected, about);
-
-        const named = tables.filter(({ name }) => result.source_tables.includes(name));
-        counts.compared++;
-        if (rows.length === 0) continue;
-        counts.withRows++;
-        if (result.source_rows < named.flatMap((table) => table.rows).length) counts.narrowed++;
-      }
-    }
-    t.diagnostic(JSON.stringify(counts));
-    assert.ok(counts.compared > SCHEMAS * QUERIES * 0.7, "most queries have one right answer");
-    assert.ok(counts.withRows > counts.compared * 0.3, "many answers have rows");
-    assert.ok(counts.narrowed > counts.withRows * 0.25, "many of those copied only some rows");
+    const schemas = Array.from({ length: 8 }, (_, i) => randomTables(random, `t${i}_`));
+    await using weir = await deploy({ schema: schemaSql(schemas.flat()), ...ROOMY });
+    t.diagnostic(JSON.stringify(await compareRandomQueries(weir, random, schemas)));
   });
 }

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { copyFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import process from "node:process";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import Database from "libsql";
 import { deploy, editConfig, startInstance, writeSqlite } from "../support/deployment.ts";
+import { QUERIES, retainedReads, SEED } from "../support/retention.ts";
 
 const series = (count) =>
   `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count})`;
@@ -22,22 +22,6 @@ const schemaOf = (salt, collation = "BINARY") => `
     iif(i % 5 = 0, 'a longer note ' || i, i % 9) FROM n;
   CREATE INDEX by_time ON events (at);
   CREATE VIEW cheap AS SELECT kind, cost FROM events WHERE cost < 10;`;
-
-const QUERIES = [
-  (n) =>
-    `SELECT length(kind), count(*), sum(cost) FROM events WHERE cost > ${n} GROUP BY kind ORDER BY 2, 3`,
-  (n) => `SELECT count(*), max(note) FROM events WHERE kind = 'k${n % 3}' AND at >= ${n * 500}`,
-  (n) =>
-    `SELECT at / 5000, sum(cost) FROM events WHERE at < ${n * 600} GROUP BY at / 5000 ORDER BY 1`,
-  (n) => `SELECT * FROM events WHERE id = ${n}`,
-  (n) => `SELECT id FROM events WHERE user_id IN (${n % 40}, 3) ORDER BY cost, id LIMIT 5`,
-  (n) => `SELECT plan, sum(cost) FROM events LEFT JOIN users u ON u.id = user_id
-          WHERE cost <> ${n} GROUP BY plan ORDER BY 1`,
-  (n) =>
-    `SELECT count(note) FROM events JOIN users u ON u.id = user_id WHERE plan = 'plan${n % 4}'`,
-  (n) => `SELECT count(*) FROM cheap WHERE cost > ${n % 10}`,
-  () => "SELECT count(*), sum(cost) FROM events",
-];
 
 const WRITES = [
   (n) => `UPDATE events SET cost = cost + 1 WHERE id % 50 = ${n % 50}`,
@@ -77,13 +61,6 @@ function replaceFile(weir, how, salt) {
   if (how === "rename") renameSync(next, weir.sourcePath);
   else copyFileSync(next, weir.sourcePath);
 }
-
-async function retainedReads({ rows }) {
-  const sql = "SELECT count(*) FROM data_query_source_usage WHERE measurement = 'reuse'";
-  return (await rows(sql))[0][0];
-}
-
-const SEED = Number(process.env.WEIR_TEST_SEED ?? 7);
 
 for (const [journal, retained_bytes] of [
   ["DELETE", 2 ** 26],
