@@ -12,11 +12,15 @@ type KeyedClient = pg.Client & { readonly processID: number; readonly secretKey:
 
 const CANCEL_REQUEST_CODE = 80_877_102;
 const CANCEL_TIMEOUT_MS = 1000;
-const WORK_BETWEEN_PAUSES_MS = 5;
+/** A pause costs at least a timer's millisecond, and a query that arrives waits for the next one. */
+const WORK_BETWEEN_PAUSES_MS = 12;
 
 /**
  * One connection to the source. It speaks only the simple query protocol, which carries many
  * statements in one round trip and passes through any pooler.
+ *
+ * It takes over the socket's `data` listeners from `pg`, which is why `package.json` admits only
+ * patch releases of that.
  */
 export class Session {
   readonly #client: KeyedClient;
