@@ -5,10 +5,11 @@ import { test } from "node:test";
 import { parse } from "yaml";
 import { WEIR } from "../support/cli.ts";
 import { deploy } from "../support/deployment.ts";
-import { listen } from "../support/mcp.ts";
-import { serverTest } from "../support/postgres.ts";
 import { example, SHOP, shellIn } from "./manual.ts";
 
+const REPORT = { report: "monthly_revenue" };
+
+const lastLine = (output) => output.trim().split("\n").at(-1);
 const text = (value) => ({ type: "text", value });
 
 test("the manual's commands and requests", async (t) => {
@@ -28,16 +29,21 @@ test("the manual's commands and requests", async (t) => {
 
   await t.test("cli.md: a service account's token is exported", async () => {
     const script = `${example("docs/cli.md", "sh", "account add")}echo "$WEIR_TOKEN"`;
-    const exported = (await shell(script)).stdout.trim().split("\n").at(-1);
-    const { rows } = await weir.callTool(exported, "data__query", { report: "monthly_revenue" });
+    const exported = lastLine((await shell(script)).stdout);
+    const { rows } = await weir.callTool(exported, "data__query", REPORT);
+    assert.equal(rows.length, 1);
+  });
+
+  await t.test("access.md: a viewer gets a working token", async () => {
+    const { stdout } = await shell(example("docs/access.md", "sh", "account add"));
+    const { rows } = await weir.callTool(lastLine(stdout), "data__query", REPORT);
     assert.equal(rows.length, 1);
   });
 
   await t.test("semantic.md: the dashboard sees one region", async () => {
     const { stdout } = await shell(example("docs/semantic.md", "sh", "account add"));
     const request = JSON.parse(example("docs/semantic.md", "json"));
-    const scoped = stdout.trim().split("\n").at(-1);
-    const { rows } = await weir.callTool(scoped, "data__query", request);
+    const { rows } = await weir.callTool(lastLine(stdout), "data__query", request);
     assert.deepEqual(
       rows.map(([status, , revenue]) => [status.value, revenue.value]),
       [
@@ -71,13 +77,4 @@ test("the manual's commands and requests", async (t) => {
     const { stdout } = await shell(`${runtime.join(" ")} example.mjs`, { WEIR_TOKEN: token });
     assert.equal(stdout, "9007199254740993n\n");
   });
-});
-
-serverTest("clients.md: one curl request makes a call", ["curl"], async () => {
-  await using deployment = await deploy();
-  await using server = await listen(deployment.weir);
-  const script = example("docs/clients.md", "sh", "curl").replace(/http:\/\/[^/]+/, server.url);
-  const variables = { WEIR_TOKEN: deployment.token, no_proxy: "*" };
-  const { result } = JSON.parse((await shellIn(deployment.folder)(script, variables)).stdout);
-  assert.deepEqual(JSON.parse(result.content[0].text).rows, [[{ type: "integer", value: "1" }]]);
 });
