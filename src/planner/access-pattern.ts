@@ -5,6 +5,7 @@
  *
  *     →   equal: team; range: at; grouped: kind
  */
+import type { Expr } from "sqlite3-parser";
 import { indexTermOf } from "./index-term.ts";
 import type { AccessPattern } from "./plan.ts";
 import { type Check, type Predicate, testsOf } from "./predicate.ts";
@@ -13,22 +14,43 @@ import {
   type Arm,
   type Column,
   meaningOf,
+  type Output,
   owns,
   type Query,
   type Scopes,
   type Source,
 } from "./scope.ts";
 
+/** An index on more terms than this is not worth advising. */
+const MOST_TERMS = 16;
+
+/** What one `SELECT` groups its rows by, or else what it takes the first few by. */
+export interface Arrangement {
+  readonly keys: readonly Omit<Output, "name">[];
+  readonly order: readonly (Column | undefined)[];
+}
+
+export function arrangementOf(query: Query, arm: Arm, scopes: Scopes): Arrangement {
+  const { node } = arm;
+  const { orderBy = [], limit, compounds } = query.node;
+  if (node.type !== "SelectFrom") return { keys: [], order: [] };
+  const meaning = (term: Expr) => meaningOf(term, arm, scopes);
+  if (node.groupBy || node.distinctness === "Distinct") {
+    const isShort = (node.groupBy ?? arm.outputs).length <= MOST_TERMS;
+    return { keys: isShort ? (node.groupBy?.map(meaning) ?? arm.outputs) : [], order: [] };
+  }
+  const terms = limit && !compounds && !mayCollapse(node) ? orderBy.slice(0, MOST_TERMS) : [];
+  return { keys: [], order: terms.map(({ expr }) => meaning(expr).column) };
+}
+
 /** `need` is everything known of the rows that matter to this reference. */
 export function accessPatternOf(
   source: Source,
   need: Predicate,
-  query: Query,
-  arm: Arm,
+  { keys, order }: Arrangement,
   scopes: Scopes,
 ): AccessPattern | undefined {
-  const { node } = arm;
-  if (!source.table || node.type !== "SelectFrom") return undefined;
+  if (!source.table) return undefined;
   const isOwn = (column: Column | undefined): column is Column => !!column && owns(source, column);
   const namesOf = (columns: readonly Column[]) => [
     ...new Set(columns.flatMap(({ origins }) => origins[0]?.column ?? [])),
@@ -45,15 +67,9 @@ export function accessPatternOf(
       }),
     );
   const equal = searched(isEquality);
-
-  const keys =
-    node.groupBy?.map((term) => meaningOf(term, arm, scopes)) ??
-    (node.distinctness === "Distinct" ? arm.outputs : []);
-  const grouped = keys.flatMap((key) => indexTermOf(key, source, scopes) ?? []);
-
-  const { orderBy = [], limit, compounds } = query.node;
-  const isTopN = limit && !compounds && keys.length === 0 && !mayCollapse(node);
-  const order = isTopN ? orderBy.map(({ expr }) => meaningOf(expr, arm, scopes).column) : [];
+  // A term is one table's at most, so the first decides whether the rest are worth writing.
+  const leads = keys[0] && indexTermOf(keys[0], source, scopes);
+  const grouped = leads ? keys.flatMap((key) => indexTermOf(key, source, scopes) ?? []) : [];
   const firstOther = order.findIndex((column) => !isOwn(column));
 
   return {

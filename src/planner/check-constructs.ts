@@ -1,9 +1,9 @@
-import type { AstNode } from "sqlite3-parser";
+import type { AstNode, Expr } from "sqlite3-parser";
 import { foldName } from "../values/text.ts";
 import { replacementOf, SPELLING, unknownFunctionHint } from "./dialect-hints.ts";
 import { ALLOWED_FUNCTIONS } from "./functions.ts";
 import { refusalAt } from "./refusal.ts";
-import { argumentsOf, type Call, nameOf } from "./syntax-tree.ts";
+import { argumentsOf, type Call, isCall, nameOf, unwrap } from "./syntax-tree.ts";
 
 const COLLATIONS = new Set(["binary", "nocase", "rtrim"]);
 const NO_SCHEMA = "Write a published table's name alone, without a schema.";
@@ -51,11 +51,19 @@ function faultOf(node: AstNode): string | undefined {
 function callFault(call: Call): string | undefined {
   const name = nameOf(call);
   if (!ALLOWED_FUNCTIONS.has(name)) return unknownFunctionHint(name);
-  // In SQLite 3.45 a separator of many megabytes overflows a buffer. A literal cannot be that long.
-  if (name === "concat_ws" && argumentsOf(call)[0]?.type !== "StringLiteral") {
-    return "The separator of concat_ws must be a string literal.";
+  // In SQLite 3.45 a separator of many megabytes overflows a buffer. Spelled-out text is never that long.
+  if (name === "concat_ws" && !isSpelledOut(argumentsOf(call)[0])) {
+    return "The separator of concat_ws must be a string literal, char(…), or those joined with ||.";
   }
   return undefined;
+}
+
+function isSpelledOut(expr: Expr | undefined): boolean {
+  const bare = expr && unwrap(expr);
+  if (bare?.type === "BinaryExpr") {
+    return bare.op === "Concat" && isSpelledOut(bare.left) && isSpelledOut(bare.right);
+  }
+  return !!bare && (isCall(bare) ? nameOf(bare) === "char" : bare.type.endsWith("Literal"));
 }
 
 function tableFunctionFault(name: string): string {

@@ -69,8 +69,10 @@ const TEST_WEIGHT = 500;
 const ITEM_WEIGHT = 16;
 const MAX_NESTING = 8;
 
-/** Room for 250 tests, or some 6,000 short values in lists: well within what a source can parse. */
-export const MAX_WEIGHT = 256 * TEST_WEIGHT;
+export const MAX_TESTS = 256;
+
+/** Room for that many tests, or some 6,000 short values in lists: well within what a source can parse. */
+export const MAX_WEIGHT = MAX_TESTS * TEST_WEIGHT;
 
 /** Roughly the characters that a predicate takes in a plan. */
 export function weightOf(predicate: Predicate): number {

@@ -9,8 +9,8 @@
  * Each reference to a table gets a predicate such that dropping any rows that fail it leaves the
  * answer unchanged, whatever the other tables hold. That is why the predicates can be combined.
  */
-import type { Expr } from "sqlite3-parser";
-import { accessPatternOf } from "./access-pattern.ts";
+import type { Expr, Select } from "sqlite3-parser";
+import { accessPatternOf, arrangementOf } from "./access-pattern.ts";
 import { carriedTests } from "./carry-equalities.ts";
 import type { Constants } from "./constants.ts";
 import type { AccessPattern, TableNeed } from "./plan.ts";
@@ -44,6 +44,7 @@ export function pushFilters(scopes: Scopes, constants: Constants): TableNeed[] {
   const tables = new Map<string, { needs: Predicate[]; accesses: AccessPattern[] }>();
   const demands = new Map<Query, Predicate[]>();
   const needOfColumn = new Map<Column, Predicate>();
+  const existsRead = new Map<Select, Predicate>();
   let weightLeft = TOTAL_WEIGHT;
 
   function afford(predicate: Predicate): Predicate {
@@ -75,27 +76,39 @@ export function pushFilters(scopes: Scopes, constants: Constants): TableNeed[] {
   }
 
   function pushArm(query: Query, arm: Arm, demanded: Predicate): void {
-    const { read, equate } = predicateReader(arm, scopes, constants);
-    const rules = arm.restrictions.map(({ terms, pairs, targets, nullable }, index) => {
+    const { read, equate } = predicateReader(arm, scopes, constants, existsRead);
+    const ownerOf = new Map<Column, Source>();
+    const partsOf = new Map<Source, Predicate[]>();
+    for (const source of arm.sources) {
+      partsOf.set(source, []);
+      for (const column of source.columns) ownerOf.set(column, source);
+    }
+    arm.restrictions.forEach(({ terms, pairs, targets, nullable }, index) => {
       const parts = [...terms.map(read), ...pairs.map(([left, right]) => equate(left, right))];
       if (index === arm.restrictions.length - 1) parts.push(demanded);
       for (const term of terms) demandListed(term);
-      return { predicate: join("and", parts), targets, nullable };
+      const rule = join("and", parts);
+      // Each term visits only the sources that it tests, so that a wide join stays linear.
+      for (const term of rule.kind === "and" ? rule.terms : [rule]) {
+        const tested = new Set(testsOf(term).flatMap(({ column }) => ownerOf.get(column) ?? []));
+        for (const source of isNever(term) ? targets : tested) {
+          if (!targets.includes(source)) continue;
+          partsOf.get(source)?.push(projected(term, source, nullable.has(source)));
+        }
+      }
     });
 
-    const own = arm.sources.map((source) => {
-      const parts = rules
-        .filter(({ targets }) => targets.includes(source))
-        .map(({ predicate, nullable }) => projected(predicate, source, nullable.has(source)));
+    const own = [...partsOf].map(([source, parts]) => {
       const need = afford(join("and", parts));
       for (const { column } of testsOf(need)) needOfColumn.set(column, need);
       return { source, need };
     });
+    const arrangement = arrangementOf(query, arm, scopes);
     for (const { source, need } of own) {
       const carried =
         weightLeft > 0 ? carriedTests(need, (column) => needOfColumn.get(column)) : [];
       const whole = join("and", [need, afford(join("and", carried))]);
-      record(source, whole, accessPatternOf(source, whole, query, arm, scopes));
+      record(source, whole, accessPatternOf(source, whole, arrangement, scopes));
     }
   }
 
@@ -111,6 +124,10 @@ export function pushFilters(scopes: Scopes, constants: Constants): TableNeed[] {
     filter: filterOf(table, join("or", needs)),
     accesses: [...new Map(accesses.map((access) => [JSON.stringify(access), access])).values()],
   }));
+}
+
+function isNever(predicate: Predicate): boolean {
+  return predicate.kind === "or" && predicate.terms.length === 0;
 }
 
 /**

@@ -6,7 +6,7 @@
 import type { BinaryExpr, Expr, InListExpr, Operator, Select } from "sqlite3-parser";
 import type { Constants } from "./constants.ts";
 import type { Comparison } from "./plan.ts";
-import { ALWAYS, type Check, join, mapTests, type Predicate, testOf } from "./predicate.ts";
+import { ALWAYS, type Check, fit, join, MAX_TESTS, MAX_WEIGHT, mapTests, type Predicate, testOf } from "./predicate.ts";
 import { mayCollapse } from "./push-into-query.ts";
 import { type Arm, type Column, columnOf, owns, type Scopes } from "./scope.ts";
 import { unwrap } from "./syntax-tree.ts";
@@ -29,7 +29,8 @@ export interface PredicateReader {
   equate(left: Column, right: Column): Predicate;
 }
 
-export function predicateReader(arm: Arm, scopes: Scopes, constants: Constants): PredicateReader {
+/** `existsRead` is shared by a statement's readers, since each level of a nest meets all below it. */
+export function predicateReader(arm: Arm, scopes: Scopes, constants: Constants, existsRead: Map<Select, Predicate>): PredicateReader {
   const isLocal = (column: Column) => arm.sources.some((source) => owns(source, column));
 
   function test(expr: Expr, check: Check): Predicate {
@@ -55,8 +56,12 @@ export function predicateReader(arm: Arm, scopes: Scopes, constants: Constants):
         return readList(expr, expr.not !== negated);
       case "InSelectExpr":
         return expr.not === negated ? among(expr.lhs, expr.rhs) : ALWAYS;
-      case "ExistsExpr":
-        return negated ? ALWAYS : readExists(expr.select);
+      case "ExistsExpr": {
+        if (negated) return ALWAYS;
+        const known = existsRead.get(expr.select) ?? readExists(expr.select);
+        existsRead.set(expr.select, known);
+        return known;
+      }
       case "LikeExpr": {
         const isPlain = expr.op === "Like" && !expr.escape && expr.not === negated;
         const operand = isPlain && constants.operandOf(expr.rhs);
@@ -138,7 +143,7 @@ export function predicateReader(arm: Arm, scopes: Scopes, constants: Constants):
     if (excludes) {
       return join(
         "and",
-        operands.map((operand) => test(lhs, { kind: "compare", op: "<>", operand })),
+        operands.slice(0, MAX_TESTS).map((operand) => test(lhs, { kind: "compare", op: "<>", operand })),
       );
     }
     return operands.length === rhs.length ? test(lhs, { kind: "in", operands }) : ALWAYS;
@@ -150,12 +155,18 @@ export function predicateReader(arm: Arm, scopes: Scopes, constants: Constants):
   }
 
   /** A subquery has a row only if one passes its `WHERE`, which may test the columns out here. */
-  function readExists({ select, compounds }: Select): Predicate {
+  function readExists(subquery: Select): Predicate {
+    const { select, compounds } = subquery;
     if (compounds || select.type !== "SelectFrom" || mayCollapse(select)) return ALWAYS;
     if (!select.whereClause) return ALWAYS;
-    return mapTests(read(select.whereClause, false), (test) =>
-      test.check.kind === "equal" ? { ...test, check: { ...test.check, via: "subquery" } } : test,
-    );
+    const sources = scopes.queryOf.get(subquery)?.arms[0]?.sources ?? [];
+    const inner = new Set(sources.flatMap((source) => source.columns));
+    const outer = mapTests(read(select.whereClause, false), (test) => {
+      const { column, check } = test;
+      if (inner.has(column)) return undefined;
+      return check.kind === "equal" ? { ...test, check: { ...check, via: "subquery" } } : test;
+    });
+    return fit(outer, MAX_WEIGHT);
   }
 
   function equate(left: Column, right: Column): Predicate {
