@@ -1,6 +1,7 @@
 import { WeirError } from "../../src/errors.ts";
 import { readValue } from "../../src/snapshot/connection.ts";
 import { type Measurement, measure, type Population } from "../../src/snapshot/measure.ts";
+import { redeclare } from "../../src/snapshot/redeclare.ts";
 import { keepsEveryRow, renderFilter } from "../../src/snapshot/row-filter.ts";
 import { inRowidRanges, type Step } from "../../src/snapshot/rowid-ranges.ts";
 import { rowidName, SNAPSHOT_SCHEMA } from "../../src/snapshot/snapshot.ts";
@@ -47,7 +48,9 @@ export function copyAtOnce(
   const sql = `${insertInto(request)} ${selectInSafeOrder(request, source, where)}`;
   const insert = () => connection.prepare(sql).run(bindings);
   const cannotOverflow = source.retainable && options.fileBytes <= budget.bytes;
-  const rows = cannotOverflow || options.measureFirst ? insert() : withPageLimit(request, insert);
+  const rows = withValuesUnconverted(request, source, () =>
+    cannotOverflow || options.measureFirst ? insert() : withPageLimit(request, insert),
+  );
   if (rows > budget.rows) throw tooManyRows(table.name);
   return enforce(request, measureCopied(request, source, { from: target, rows }));
 }
@@ -124,6 +127,27 @@ function enforce({ table, columns, budget }: CopyRequest, measured: Measurement)
   if (oversized !== undefined) throw cellTooLarge(table.name, oversized);
   requireWithin(budget, table.name, measured);
   return { rows: measured.rows, columnBytes: measured.columnBytes };
+}
+
+/**
+ * A view's column can compare as INTEGER and still yield `3.0`, which a table would store as `3`
+ * and then divide as an integer. So its copy is filled while its columns have no type.
+ */
+function withValuesUnconverted<T>(request: CopyRequest, source: SqliteTable, work: () => T): T {
+  const { connection, columns } = request;
+  const narrows = (column: string) =>
+    ["INTEGER", "NUMERIC"].includes(source.columns.get(column)?.affinity ?? "");
+  if (source.retainable || !columns.some(narrows)) return work();
+  const { name } = request.table;
+  const declare = (sql: string) => redeclare(connection, { name, table: name, sql });
+  const findTyped = `SELECT sql FROM ${SNAPSHOT_SCHEMA}.sqlite_schema WHERE name = ?`;
+  const typed = String(readValue(connection, findTyped, [name]));
+  declare(`CREATE TABLE ${quoteName(name)} (${columns.map(quoteName).join(", ")})`);
+  try {
+    return work();
+  } finally {
+    declare(typed);
+  }
 }
 
 function withPageLimit<T>({ connection, budget }: CopyRequest, work: () => T): T {

@@ -6,7 +6,17 @@
 import type { BinaryExpr, Expr, InListExpr, Operator, Select } from "sqlite3-parser";
 import type { Constants } from "./constants.ts";
 import type { Comparison } from "./plan.ts";
-import { ALWAYS, type Check, fit, join, MAX_TESTS, MAX_WEIGHT, mapTests, type Predicate, testOf } from "./predicate.ts";
+import {
+  ALWAYS,
+  type Check,
+  fit,
+  join,
+  MAX_TESTS,
+  MAX_WEIGHT,
+  mapTests,
+  type Predicate,
+  testOf,
+} from "./predicate.ts";
 import { mayCollapse } from "./push-into-query.ts";
 import { type Arm, type Column, columnOf, owns, type Scopes } from "./scope.ts";
 import { unwrap } from "./syntax-tree.ts";
@@ -30,7 +40,12 @@ export interface PredicateReader {
 }
 
 /** `existsRead` is shared by a statement's readers, since each level of a nest meets all below it. */
-export function predicateReader(arm: Arm, scopes: Scopes, constants: Constants, existsRead: Map<Select, Predicate>): PredicateReader {
+export function predicateReader(
+  arm: Arm,
+  scopes: Scopes,
+  constants: Constants,
+  existsRead: Map<Select, Predicate>,
+): PredicateReader {
   const isLocal = (column: Column) => arm.sources.some((source) => owns(source, column));
 
   function test(expr: Expr, check: Check): Predicate {
@@ -143,7 +158,9 @@ export function predicateReader(arm: Arm, scopes: Scopes, constants: Constants, 
     if (excludes) {
       return join(
         "and",
-        operands.slice(0, MAX_TESTS).map((operand) => test(lhs, { kind: "compare", op: "<>", operand })),
+        operands
+          .slice(0, MAX_TESTS)
+          .map((operand) => test(lhs, { kind: "compare", op: "<>", operand })),
       );
     }
     return operands.length === rhs.length ? test(lhs, { kind: "in", operands }) : ALWAYS;

@@ -1,5 +1,6 @@
-import { quoteName, quoteText } from "../../values/text.ts";
+import { quoteName } from "../../values/text.ts";
 import { readValue } from "../connection.ts";
+import { redeclare } from "../redeclare.ts";
 import { inRowidRanges } from "../rowid-ranges.ts";
 import {
   integerKeyOf,
@@ -46,13 +47,8 @@ export async function buildIndex(
       connection.exec(`PRAGMA ${SNAPSHOT_SCHEMA}.journal_mode = MEMORY`);
     });
     await pause();
-    const version = readValue(connection, `PRAGMA ${SNAPSHOT_SCHEMA}.schema_version`);
-    connection.exec(`
-      UPDATE ${SNAPSHOT_SCHEMA}.sqlite_schema
-        SET tbl_name = ${quoteText(snapshot.name)},
-            sql = ${quoteText(`CREATE INDEX ${quoteName(name)} ${on(snapshot.name)}`)}
-        WHERE name = ${quoteText(name)};
-      PRAGMA ${SNAPSHOT_SCHEMA}.schema_version = ${Number(version) + 1}`);
+    const sql = `CREATE INDEX ${quoteName(name)} ${on(snapshot.name)}`;
+    redeclare(connection, { name, table: snapshot.name, sql });
     connection.exec(`ANALYZE ${qualified(name)}`);
     const findStatistics = `SELECT stat FROM ${SNAPSHOT_SCHEMA}.sqlite_stat1 WHERE idx = ?`;
     const statistics = String(readValue(connection, findStatistics, [name]) ?? 0).split(" ");
