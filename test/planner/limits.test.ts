@@ -65,6 +65,8 @@ test("wide statements are planned, and their plans stay small", () => {
     `WITH c0 AS (SELECT * FROM t), ${repeated(500, doubling, ",")} SELECT * FROM c500`,
     `SELECT 1 FROM t ${joins} WHERE t.a IN (${list})`,
     `SELECT 1 FROM t ${joins} WHERE t.a NOT IN (${list})`,
+    `SELECT b${"+b".repeat(90)} FROM t ${joins} GROUP BY 1${",1".repeat(25_000)}`,
+    `SELECT 1 FROM t WHERE ${nested(28, "EXISTS (SELECT 1 FROM u WHERE ", `c NOT IN (${list})`, ")")}`,
     `VALUES ${repeated(9000, (i) => `(${i})`, ",")}`,
     `SELECT ${nested(30, "date(", ":p", " || '')")}`,
   ];
