@@ -51,11 +51,15 @@ function faultOf(node: AstNode): string | undefined {
 function callFault(call: Call): string | undefined {
   const name = nameOf(call);
   if (!ALLOWED_FUNCTIONS.has(name)) return unknownFunctionHint(name);
-  // In SQLite 3.45 a separator of many megabytes overflows a buffer. Spelled-out text is never that long.
-  if (name === "concat_ws" && !isSpelledOut(argumentsOf(call)[0])) {
-    return "The separator of concat_ws must be a string literal, char(…), or those joined with ||.";
+  if (name === "concat_ws" && !isShortSeparator(argumentsOf(call)[0])) {
+    return "The separator of concat_ws must be a parameter, a string literal or char(…).";
   }
   return undefined;
+}
+
+/** In SQLite 3.45 a separator of over 16 MB overflows a buffer. A whole request is far smaller. */
+function isShortSeparator(expr: Expr | undefined): boolean {
+  return expr?.type === "VariableExpr" || isSpelledOut(expr);
 }
 
 function isSpelledOut(expr: Expr | undefined): boolean {

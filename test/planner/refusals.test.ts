@@ -80,6 +80,7 @@ const REFUSED = {
     ["SELECT 'a' REGEXP 'a'", /Regular expressions/],
     ["SELECT 1 FROM t WHERE a NOT MATCH 'a'", /MATCH/],
     ["SELECT concat_ws('' || hex(zeroblob(9e6)), b, c) FROM t", /string literal/],
+    ["SELECT concat_ws(:p || :p, b, c) FROM t", /string literal/],
     ["SELECT concat_ws(a, b, c) FROM t", /string literal/],
     ["SELECT RAISE(IGNORE)", /triggers/],
     ["SELECT 'a' COLLATE unicode", /BINARY, NOCASE and RTRIM/],
@@ -136,6 +137,7 @@ test("accepts what only looks like a refused construct", () => {
     "SELECT a + 1 AS n FROM t WHERE n > 1 AND EXISTS (SELECT 1 FROM u WHERE d = n)",
     "SELECT t.a FROM t UNION SELECT d FROM u ORDER BY t.a",
     "SELECT concat_ws(char(10), a, b), concat_ws((';' || char(32)), a, b) FROM t",
+    "SELECT concat_ws(:p, a, b) FROM t",
     "SELECT TRUE, false, concat_ws(', ', a, b), julianday(current_date) - 7 FROM t",
     "\uFEFFSELECT '\uFEFF'",
   ];

@@ -59,6 +59,20 @@ postgresTest("queries on a PostgreSQL source", async (database, t) => {
     for (const where of ["paid = 'true'", "due + 1 > '2025'", "placed > '2025-03-04T00:00:00Z'"]) {
       await refused(weir.query(`SELECT id FROM orders WHERE ${where}`), "invalid_request", /\w/);
     }
+    const habits = [
+      ["SELECT max(placed) - min(placed) FROM orders", /julianday/],
+      ["WITH o AS (SELECT due AS d FROM orders) SELECT d - 7 FROM o", /julianday/],
+      ["SELECT id FROM events WHERE at BETWEEN '2026-01-01' AND '2026-01-02T00:00Z'", /no T or Z/],
+      ["SELECT id FROM orders WHERE 't' = paid", /1 and 0/],
+      ["SELECT CASE paid WHEN 'true' THEN 1 END FROM orders", /1 and 0/],
+    ];
+    for (const [sql, hint] of habits) await refused(weir.query(sql), "invalid_request", hint);
+    const since = (value) =>
+      weir.rows("SELECT count(*) FROM orders WHERE placed > :since AND paid = TRUE", {
+        parameters: typed({ since: value }),
+      });
+    await refused(since("2025-03-04T00:00:00Z"), "invalid_request", /no T or Z/);
+    assert.deepEqual(await since("2025-03-04 00:00:00"), [[1n]]);
   });
 
   await t.test(
