@@ -50,6 +50,9 @@ const TYPES = [
   ["inet", "TEXT", ["'10.0.0.1'", "'2.0.0.0/8'"]],
 ].map(([native, type, values]) => ({ native, type, values: [...values, "NULL"] }));
 
+/** Text that PostgreSQL compares in another way than SQLite does. */
+const COLLATED = TYPES.filter(({ native }) => /COLLATE|citext|word/.test(native));
+
 const SETUP = `
   SET TimeZone = 'UTC';
   CREATE EXTENSION citext;
@@ -59,7 +62,7 @@ const SETUP = `
 
 /** Random tables with PostgreSQL's types, which `nextType` deals out, and the SQL that makes each. */
 function postgresTables(random, prefix, nextType) {
-  const shared = random.pick(TYPES);
+  const shared = random.pick(random.chance(0.5) ? COLLATED : TYPES);
   return randomTables(random, prefix).map((table) => {
     const columns = table.columns.map(({ name }) => {
       if (name === "id") return { name, native: "integer", type: "INTEGER" };

@@ -85,19 +85,21 @@ postgresTest("queries on a PostgreSQL source", async (database, t) => {
   );
 });
 
-postgresTest("what PostgreSQL 18 added misleads no query", async (database, t) => {
+postgresTest("constraints and generated columns mislead no query", async (database, t) => {
   const { rows } = await database.query("SHOW server_version_num");
-  if (rows[0].server_version_num < 180_000) return t.diagnostic("the server is older");
+  const since18 = rows[0].server_version_num >= 180_000;
   await database.query(`
-    CREATE TABLE parts (id int UNIQUE, size int, twice int GENERATED ALWAYS AS (2 * size) VIRTUAL);
+    CREATE TABLE parts (
+      id int UNIQUE, size int, twice int GENERATED ALWAYS AS (2 * size) ${since18 ? "VIRTUAL" : "STORED"});
     INSERT INTO parts VALUES (1, 10), (NULL, 20);
-    ALTER TABLE parts ADD CONSTRAINT later NOT NULL id NOT VALID`);
+    ALTER TABLE parts ADD ${since18 ? "NOT NULL id" : "CHECK (id IS NOT NULL)"} NOT VALID`);
   await using weir = await deploy({ source: database.url });
 
   await t.test("a NULL from before a constraint that is not valid stays NULL", async () => {
     assert.deepEqual(await weir.rows("SELECT id FROM parts ORDER BY size"), [[1n], [null]]);
   });
 
+  if (!since18) return;
   await t.test("a virtual column follows its expression", async () => {
     for (const factor of [3n, 4n, 5n]) {
       await database.query(`ALTER TABLE parts ALTER twice SET EXPRESSION AS (${factor} * size)`);
