@@ -10,7 +10,8 @@ import { mcpEndpoint } from "./mcp-endpoint.ts";
 import { sum } from "./statistics.ts";
 
 const ROOT = fileURLToPath(new URL("../../", import.meta.url));
-const BIN = join(ROOT, "dist/adapters/cli/main.js");
+export const builtFile = (path: string) => join(ROOT, "dist", path);
+const BIN = builtFile("adapters/cli/main.js");
 
 /** The built `weir` command on each runtime. */
 export const BUILT = { node: [process.execPath, BIN], deno: ["deno", "run", "--allow-all", BIN] };

@@ -18,6 +18,8 @@ const WORTH_IMPROVING_ROWS = 5000;
 const ESTIMATE_SLACK = 2;
 const STAMP_TIMEOUT_MS = 5000;
 
+type Task = () => Promise<void>;
+
 /** Between queries, loads the tables that they scan and builds the indexes that they lacked. */
 export class Improver {
   readonly #parts: IdleParts;
@@ -27,6 +29,7 @@ export class Improver {
   readonly #interests = new LRUCache<string, Interest>({ max: 32 });
   #working = false;
   #pending = false;
+  #caughtUpAt = 0;
 
   constructor(parts: IdleParts & { readonly onSpent: () => void }) {
     this.#parts = parts;
@@ -70,15 +73,25 @@ export class Improver {
     for (;;) {
       await this.#pause();
       if (this.#parts.store.dropSomeTrash()) continue;
-      const task = this.#nextLoad() ?? this.#nextSample() ?? this.#nextIndex();
+      const task = this.#nextTask(Number.POSITIVE_INFINITY);
       this.#pending = task !== undefined;
       if (!task) return;
-      try {
-        await task();
-      } catch (error) {
-        // An unreachable source, or an index expression that fails on some row, ends only the task.
-        if (!(error instanceof WeirError || isFault(error, "sql", "too_big"))) throw error;
-      }
+      await attempt(task);
+    }
+  }
+
+  #nextTask(mostRows: number): Task | undefined {
+    const interests = [...this.#interests.values()].filter(({ live }) => rowsOf(live) <= mostRows);
+    return this.#nextLoad(interests) ?? this.#nextSample(interests) ?? this.#nextIndex(interests);
+  }
+
+  /** A large index takes a second or more, so what a new query asks of small tables comes first. */
+  async #catchUp(): Promise<void> {
+    if (this.#caughtUpAt === this.#parts.store.queries) return;
+    this.#caughtUpAt = this.#parts.store.queries;
+    for (let task = this.#nextTask(SMALL_ROWS); task; task = this.#nextTask(SMALL_ROWS)) {
+      await attempt(task);
+      await this.#pause();
     }
   }
 
@@ -88,9 +101,9 @@ export class Improver {
       .find((snapshot) => keepsEveryRow(snapshot.filter) && hasColumns(snapshot, columns));
   }
 
-  #nextLoad() {
+  #nextLoad(interests: readonly Interest[]): Task | undefined {
     const mostRows = this.#parts.limits.report.source_rows * ESTIMATE_SLACK;
-    const [interest] = [...this.#interests.values()]
+    const [interest] = interests
       .filter(({ due, breadth, live }) => due && breadth !== "none" && rowsOf(live) <= mostRows)
       .filter((it) => !this.#wholeSnapshot(it, wantedColumns(it, it.live)))
       .sort((a, b) => rowsOf(a.live) - rowsOf(b.live));
@@ -106,8 +119,8 @@ export class Improver {
     return this.#wholeSnapshot(interest, interest.columns) ?? reused;
   }
 
-  #nextSample() {
-    for (const interest of this.#interests.values()) {
+  #nextSample(interests: readonly Interest[]): Task | undefined {
+    for (const interest of interests) {
       const snapshot = this.#target(interest);
       const rowid = rowidName(interest.table.columns);
       if (!snapshot || !rowid || snapshot.rows <= SMALL_ROWS) continue;
@@ -122,8 +135,8 @@ export class Improver {
     return undefined;
   }
 
-  #nextIndex() {
-    const [best] = [...this.#interests.values()]
+  #nextIndex(interests: readonly Interest[]): Task | undefined {
+    const [best] = interests
       .flatMap((interest) => {
         const snapshot = this.#target(interest);
         return snapshot ? adviseIndexes(this.#parts.store, interest, snapshot) : [];
@@ -137,6 +150,7 @@ export class Improver {
   #pauseFor(snapshot: Snapshot) {
     return async () => {
       await this.#pause();
+      if (rowsOf(snapshot.live) > SMALL_ROWS) await this.#catchUp();
       if (!snapshot.freshness) throw new WeirError("cancelled");
     };
   }
@@ -167,6 +181,15 @@ export class Improver {
       idle: true,
     });
     return stamp === freshness?.stamp;
+  }
+}
+
+/** An unreachable source, or an index expression that fails on some row, ends only its task. */
+async function attempt(task: Task): Promise<void> {
+  try {
+    await task();
+  } catch (error) {
+    if (!(error instanceof WeirError || isFault(error, "sql", "too_big"))) throw error;
   }
 }
 

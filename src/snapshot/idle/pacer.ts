@@ -1,7 +1,7 @@
 /** Idle work starts once no query has run for this long, so that a burst is not slowed. */
 const QUIET_MS = 15;
 /** A caller who arrives during a step waits for it. */
-const STEP_MS = 12;
+const STEP_MS = 15;
 /** An engine that has been kept busy this long with slow queries takes a step after each. */
 const STARVED_MS = 3000;
 const SLOW_QUERY_MS = 100;

@@ -9,6 +9,8 @@ import type { Interest } from "./interest.ts";
 
 const MOST_COLUMNS = 24;
 const TIMEOUT_MS = 120_000;
+/** A paused read of PostgreSQL holds a lock that changes of schema wait for. */
+const LONGEST_PAUSE_MS = 5000;
 
 /** Idle work evicts nothing that one of this many latest queries used. */
 export const SPARED_QUERIES = 100;
@@ -32,10 +34,16 @@ export function wantedColumns({ table, columns, breadth }: Interest, live: LiveT
  * Loads every row of a table that queries keep scanning, so that any later filter can be answered
  * from memory. It stays within the `report` profile's source limits.
  */
-export async function widen(parts: IdleParts, interest: Interest, pause: () => Promise<void>) {
+export async function widen(parts: IdleParts, interest: Interest, giveWay: () => Promise<void>) {
   const { store, reader, limits } = parts;
   const { table } = interest;
-  const options = { signal: AbortSignal.timeout(TIMEOUT_MS), timeoutMs: TIMEOUT_MS, idle: true };
+  const controller = new AbortController();
+  const pause = async () => {
+    const timer = setTimeout(() => controller.abort(new WeirError("cancelled")), LONGEST_PAUSE_MS);
+    await giveWay();
+    clearTimeout(timer);
+  };
+  const options = { signal: controller.signal, timeoutMs: TIMEOUT_MS, idle: true };
   const read = await reader.begin([table], options);
   let snapshot: Snapshot | undefined;
   try {
