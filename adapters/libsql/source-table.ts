@@ -94,8 +94,12 @@ function inspectColumn(connection: Connection, from: string, name: string): Live
   connection.exec(`CREATE TABLE main.affinity AS ${empty}`);
   const type = readValue(connection, "SELECT type FROM pragma_table_info('affinity', 'main')");
   connection.exec("DROP TABLE main.affinity");
+  const affinity = AFFINITIES[String(type)] ?? "BLOB";
+  // IN takes the last arm's affinity, and converts the number to text only if that has none.
+  const converts = `SELECT CAST(1 AS TEXT) IN (SELECT 1 UNION ALL ${empty})`;
   return {
-    affinity: AFFINITIES[String(type)] ?? "BLOB",
+    affinity,
+    computed: affinity === "BLOB" && readValue(connection, converts) === 1n,
     collation: ignoresCase ? "NOCASE" : ignoresPadding ? "RTRIM" : "BINARY",
   };
 }

@@ -5,6 +5,7 @@ import { compileHint } from "../planner/compile-hint.ts";
 import { CLOCK_PARAMETER } from "../planner/plan.ts";
 import { fromTypedValue } from "../values/typed-value.ts";
 import { ColumnProbe, type Probe } from "./column-probe.ts";
+import { withComputedColumns } from "./computed-columns.ts";
 import { type Connection, isFault } from "./connection.ts";
 import { Improver } from "./idle/improver.ts";
 import { chooseIndexes } from "./index-choice.ts";
@@ -82,8 +83,9 @@ export class JobRunner {
       onCompute(progress());
       chooseIndexes(this.#store, loaded);
       indexJoins(this.#store, loaded);
-      const result = this.#asCaller(job, tables, () =>
-        this.#results.read(job.plan, probe, values, job.limit),
+      const read = () => this.#results.read(job.plan, probe, values, job.limit);
+      const result = withComputedColumns(this.#parts.compute, loaded, () =>
+        this.#asCaller(job, tables, read),
       );
       this.#improver.observe(loaded, performance.now() - startedAt);
       return {
@@ -178,7 +180,11 @@ function outOfMemory(phase: JobProgress["phase"], { memory_bytes }: Limits): Wei
 }
 
 function failureIn(phase: JobProgress["phase"], caught: unknown): WeirError {
-  return phase === "source_read" && isFault(caught, "io", "busy", "sql", "constraint")
+  if (phase === "source_read" && isFault(caught, "sql")) {
+    const hint = "A view or generated column fails on the source's own data. Try without it.";
+    return new WeirError("source_unavailable", { hint });
+  }
+  return phase === "source_read" && isFault(caught, "io", "busy", "constraint")
     ? new WeirError("source_unavailable", { hint: "The source could not be read. Try again." })
     : new WeirError("execution_unavailable", { hint: "The query engine failed. Try again." });
 }

@@ -10,6 +10,8 @@ export type Collation = "BINARY" | "NOCASE" | "RTRIM";
 export interface LiveColumn {
   readonly affinity: Affinity;
   readonly collation: Collation;
+  /** Set if a SQLite view computes it, so that it really has no affinity, not even `BLOB`. */
+  readonly computed?: boolean | undefined;
   readonly nativeKind?: NativeKind | undefined;
 }
 

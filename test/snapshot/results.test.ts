@@ -159,3 +159,18 @@ test("the order of rows does not show how an excluded column ranks them", async 
     assert.equal(rows.map(([name]) => name).join(), "a,b,c", rest);
   }
 });
+
+test("a number that a view computes compares as it does in the source", async () => {
+  const schema = `
+    CREATE TABLE plans (year INTEGER, raw, label TEXT, name TEXT COLLATE NOCASE);
+    INSERT INTO plans VALUES (2025, 2026, '2026', 'Ada');
+    CREATE VIEW next AS SELECT year + 1 AS year, raw, name || '' COLLATE NOCASE AS name FROM plans;
+    CREATE VIEW failing AS SELECT json_extract(name, '$') AS value FROM plans;`;
+  await using weir = await deploy({ schema });
+  const sql = "SELECT next.year = label, next.raw = label, next.name = 'ADA' FROM next, plans";
+  assert.deepEqual(await weir.rows(sql), [[1n, 0n, 1n]]);
+  assert.deepEqual(await weir.rows(sql), [[1n, 0n, 1n]]);
+  assert.deepEqual(await weir.rows("SELECT * FROM next"), [[2026n, 2026n, "Ada"]]);
+  assert.deepEqual(await weir.rows("SELECT raw FROM next"), [[2026n]]);
+  await refused(weir.query("SELECT value FROM failing"), "unavailable", /own data/);
+});
