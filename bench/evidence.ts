@@ -24,6 +24,7 @@ import type { StateStore } from "../src/state/state-store.ts";
 import { weirOf } from "../src/weir.ts";
 import { scratchFolder, typed, writeSqlite } from "../test/support/deployment.ts";
 import { createDatabase } from "../test/support/postgres.ts";
+import { series } from "../test/support/series.ts";
 
 const MANY = Number(process.argv[2] ?? 1_000_000);
 const MAX_ADDED = 0.25;
@@ -36,7 +37,7 @@ const DETAIL = { attempts: "received_at", attempt_sources: "received_at", receip
 
 const SCHEMA = `
   CREATE TABLE orders (id INTEGER PRIMARY KEY, status TEXT, total REAL);
-  WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
+  ${series(1000)}
   INSERT INTO orders SELECT i, 'shipped', i * 1.5 FROM n`;
 
 const NO_RECORDER: Recorder = {

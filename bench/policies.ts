@@ -5,6 +5,7 @@
  *   node --import tsx bench/policies.ts
  */
 import { deploy, typed } from "../test/support/deployment.ts";
+import { series } from "../test/support/series.ts";
 
 const BUDGET_MS = 0.3;
 const WARM_UP = 500;
@@ -12,7 +13,7 @@ const CALLS = 3000;
 
 const SCHEMA = `
   CREATE TABLE orders (id INTEGER PRIMARY KEY, status TEXT, total REAL);
-  WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
+  ${series(1000)}
   INSERT INTO orders SELECT i, 'shipped', i * 1.5 FROM n`;
 const QUERIES = {
   "key lookup": "SELECT id, status, total FROM orders WHERE id = :id",

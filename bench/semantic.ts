@@ -8,7 +8,9 @@
 import assert from "node:assert/strict";
 import process from "node:process";
 import { fieldNames, filter, plainRows, scopeOf } from "../test/semantic/callers.ts";
+import { OPERATOR } from "../test/support/accounts.ts";
 import { deploy, typed } from "../test/support/deployment.ts";
+import { series } from "../test/support/series.ts";
 
 const TARGET = 1.1;
 const SECONDS_PER_CASE = 2;
@@ -25,7 +27,7 @@ const schemaOf = (rows) => `
     id INTEGER PRIMARY KEY, customer_id INTEGER, status TEXT, micros INTEGER,
     created INTEGER, written TEXT
   );
-  WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${rows})
+  ${series(rows)}
   INSERT INTO orders
   SELECT i, i * 7 % ${CUSTOMERS} + 1, 'status-' || (i * 13 % 5), i * 7919 % 90000000,
          ${YEAR_START} + i * 104729 % (365 * 86400), NULL
@@ -128,7 +130,7 @@ async function measure(rows) {
   for (const [name, { request, sql, parameters = {}, policy }] of Object.entries(CASES)) {
     const capabilities = ["query", "admin_sql"];
     const scope = scopeOf("orders", fieldNames(ORDERS), policy, { capabilities });
-    await grants.set({ kind: "operator" }, id, scope);
+    await grants.set(OPERATOR, id, scope);
     const semantic = () => call({ dataset: "orders", ...request });
     const written = () => call({ sql, parameters: typed(parameters), profile: "report" });
     assert.deepEqual(plainRows(await semantic()), plainRows(await written()), name);

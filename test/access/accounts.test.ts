@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { accessOn, everythingIn, OPERATOR, stateTest } from "../support/state.ts";
+import { OPERATOR } from "../support/accounts.ts";
+import { accessOn, everythingIn, stateTest } from "../support/state.ts";
 
 stateTest("accounts", async (store, t) => {
   const access = await accessOn(store);

@@ -3,7 +3,8 @@ import { CAPABILITIES } from "../../src/access/authority.ts";
 import { grantDocument } from "../../src/access/grant-document.ts";
 import { holds } from "../../src/access/permission.ts";
 import { NS_PER_SECOND } from "../../src/clock.ts";
-import { accessOn, DAY, OPERATOR, SQL_SCOPE, stateTest } from "../support/state.ts";
+import { OPERATOR, SQL_SCOPE } from "../support/accounts.ts";
+import { accessOn, DAY, stateTest } from "../support/state.ts";
 
 const YEAR = BigInt(365 * DAY) * NS_PER_SECOND;
 const REGIONAL = {

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { decodeJwt, SignJWT, UnsecuredJWT } from "jose";
-import { accessOn, gate, OPERATOR, stateTest } from "../support/state.ts";
+import { OPERATOR } from "../support/accounts.ts";
+import { accessOn, stateTest } from "../support/state.ts";
+import { gate } from "../support/waiting.ts";
 
 const tally = (results, kind) => results.filter((result) => result.kind === kind).length;
 

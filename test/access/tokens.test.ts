@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { TOOL_NAMES } from "../../src/access/authority.ts";
 import { credentialAllows } from "../../src/access/permission.ts";
 import { unknownTools } from "../../src/access/tokens.ts";
-import { accessOn, OPERATOR, stateTest } from "../support/state.ts";
+import { OPERATOR } from "../support/accounts.ts";
+import { accessOn, stateTest } from "../support/state.ts";
 
 stateTest("personal tokens", async (store, t) => {
   const access = await accessOn(store, { signingKey: undefined });

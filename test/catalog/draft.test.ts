@@ -8,6 +8,7 @@ import { reviewedEntries } from "../../src/catalog/reviewed-entries.ts";
 import { ConfigShape } from "../../src/config/config.ts";
 import { draftText } from "../../src/config/draft-text.ts";
 import { readYaml } from "../../src/config/yaml-document.ts";
+import { seeded } from "../support/seeds.ts";
 
 const reservedNames = ["audit_events"];
 const column = (name, rest = {}) => ({
@@ -152,6 +153,6 @@ test("any draft reads back as written, publishes every column in order, and has 
       );
       assert.deepEqual(findDrift(config, schema), []);
     }),
-    { seed: 20, numRuns: 300 },
+    seeded(20, 300),
   );
 });

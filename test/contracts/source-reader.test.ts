@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
 import { WeirError } from "../../src/errors.ts";
 import { combine } from "../../src/snapshot/row-filter.ts";
 import { refused } from "../support/deployment.ts";
+import { series } from "../support/series.ts";
 import { compare, openSource, sourceTest } from "../support/source-reading.ts";
+import { eventually } from "../support/waiting.ts";
 
 const SHOP = `
   CREATE TABLE orders (id INTEGER PRIMARY KEY, status TEXT, total DOUBLE PRECISION);
@@ -15,16 +16,16 @@ const SHOP = `
 
 const MANY = `
   CREATE TABLE many (n INTEGER, label TEXT);
-  WITH RECURSIVE counter (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < 200000)
-  INSERT INTO many SELECT n, 'row ' || n FROM counter;`;
+  ${series(200_000)} INSERT INTO many SELECT i, 'row ' || i FROM n;`;
 
 /** A reader may decline to give a stamp for a moment after a write. */
 async function settledStamp(source) {
-  for (;;) {
-    const stamp = await source.stamp();
-    if (stamp !== undefined) return stamp;
-    await sleep(10);
-  }
+  let stamp;
+  await eventually(async () => {
+    stamp = await source.stamp();
+    return stamp !== undefined;
+  });
+  return stamp;
 }
 
 sourceTest("a source reader describes and copies tables", async ({ address, write }, t) => {

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { parse } from "yaml";
 import { deploy } from "../support/deployment.ts";
-import { eventually, send } from "../support/http.ts";
+import { send } from "../support/http.ts";
 import { listen } from "../support/mcp.ts";
 import { serverTest } from "../support/postgres.ts";
+import { eventually } from "../support/waiting.ts";
 import { example, shellIn } from "./manual.ts";
 
 serverTest("the manual's curl requests", ["curl"], async (t) => {

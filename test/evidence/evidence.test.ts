@@ -1,13 +1,9 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { WeirError } from "../../src/errors.ts";
 import { stateTest } from "../support/state.ts";
+import { eventually } from "../support/waiting.ts";
 import { DAY, HOUR, lines, manualClock, SECOND, startRecorder } from "./harness.ts";
-
-const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
-
-async function until(condition) {
-  while (!condition()) await pause(10);
-}
 
 stateTest("recovery and retention", async (store, t) => {
   const state = await store.open();
@@ -136,9 +132,9 @@ stateTest("writes", async (store, t) => {
   await t.test("finished attempts share one commit, and then nothing more is written", async () => {
     await using recorder = start();
     for (let count = 0; count < 20; count++) recorder.finish(recorder.receive());
-    await until(() => recorder.control.commits > 0);
+    await eventually(() => recorder.control.commits > 0);
     await recorder.evidence.refresh(["audit_events"]);
-    await pause(150);
+    await sleep(150);
     assert.equal(recorder.control.commits, 1);
     assert.equal((await recorder.peek("executions"))[0].length, 20);
   });
@@ -147,7 +143,7 @@ stateTest("writes", async (store, t) => {
     await using writer = start();
     await using reader = start({ tenant: writer.tenant, peerWaitMs: 1500 });
     writer.finish(writer.receive());
-    await until(() => writer.control.commits > 0);
+    await eventually(() => writer.control.commits > 0);
     writer.finish(writer.receive(), new WeirError("policy_denied"));
     const outcomes = lines(await reader.read("executions"), "outcome");
     assert.deepEqual(outcomes, ["completed", "policy_denied"]);
@@ -159,10 +155,10 @@ stateTest("writes", async (store, t) => {
     await using recorder = start({ metrics });
     recorder.control.fault = "lose_acknowledgement";
     recorder.finish(recorder.receive());
-    await until(() => outcomes.length >= 2);
+    await eventually(() => outcomes.length >= 2);
     await assert.rejects(recorder.read("rollups"), { reason: "state_unavailable" });
     recorder.control.fault = undefined;
-    await until(() => outcomes.includes("success"));
+    await eventually(() => outcomes.includes("success"));
     assert.deepEqual(lines(await recorder.read("rollups"), "attempts"), ["1", "1"]);
     assert.deepEqual(lines(recorder.logs, "event"), ["evidence_write_failed"]);
 

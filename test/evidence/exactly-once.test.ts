@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { WeirError } from "../../src/errors.ts";
+import { seeded } from "../support/seeds.ts";
 import { stateTest } from "../support/state.ts";
 import { DAY, HOUR, manualClock, SECOND, startRecorder } from "./harness.ts";
 import { assertRollupsMatchDetail, sums } from "./recount.ts";
@@ -128,6 +129,6 @@ stateTest(
   async (store) => {
     const states = [await store.open(), await store.open()];
     const property = fc.asyncProperty(steps, (script) => play(states, script));
-    await fc.assert(property, { seed: 6, numRuns: 40 });
+    await fc.assert(property, seeded(6, 40));
   },
 );

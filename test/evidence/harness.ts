@@ -134,8 +134,3 @@ export function startRecorder(
 export function lines(rows, ...fields) {
   return rows.map((row) => fields.map((field) => String(row[field])).join(" ")).sort();
 }
-
-/** A `stateTest` store as `weir init --state` takes it. */
-export function addressOf({ address }) {
-  return address.url ?? address.path;
-}

@@ -1,29 +1,29 @@
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
 import { systemClock } from "../../src/clock.ts";
 import { serveCli } from "../support/cli.ts";
 import { deploy, refused, startInstance } from "../support/deployment.ts";
+import { receipts } from "../support/http.ts";
 import { connect } from "../support/mcp.ts";
+import { series } from "../support/series.ts";
 import { everythingIn, stateTest } from "../support/state.ts";
-import { addressOf, HOUR } from "./harness.ts";
+import { eventually } from "../support/waiting.ts";
+import { HOUR } from "./harness.ts";
 
 const MARKER = "marker_c41d07";
 const ENDLESS = `
-  WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)
+  ${series()}
   SELECT COUNT(*), '${MARKER}', :note FROM n`;
 
 stateTest(
   "a query whose server is killed has only its admission, and becomes unresolved",
   async (store) => {
-    await using site = await deploy({ state: addressOf(store) });
+    await using site = await deploy({ state: store.setting });
     {
       await using server = await serveCli(["serve"], { cwd: site.folder });
       await using client = await connect(`${server.url}/mcp/admin`, site.token);
       const parameters = { note: { type: "text", value: MARKER } };
       const call = assert.rejects(client.query(ENDLESS, { parameters, profile: "report" }));
-      while ((await site.state.read({ sql: "SELECT 1 FROM weir.receipts" })).length === 0) {
-        await sleep(20);
-      }
+      await eventually(() => receipts(site.state, "admission"));
       await server.stop("SIGKILL");
       await call;
     }
@@ -57,7 +57,7 @@ stateTest(
 stateTest(
   "while evidence cannot be stored the metrics move, and afterwards it catches up",
   async (store) => {
-    await using site = await deploy({ state: addressOf(store) });
+    await using site = await deploy({ state: store.setting });
     const failures = async () => {
       const headers = { authorization: `Bearer ${site.token}` };
       const response = await site.weir.fetch(new Request("http://127.0.0.1/metrics", { headers }));

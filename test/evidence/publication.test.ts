@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { systemClock } from "../../src/clock.ts";
 import { EVIDENCE_PUBLICATION } from "../../src/evidence/publication.ts";
+import { OPERATOR, openLogin } from "../support/accounts.ts";
 import { deploy, refused, typed, writeSqlite } from "../support/deployment.ts";
-import { everythingIn, OPERATOR, stateTest } from "../support/state.ts";
-import { addressOf, DAY, HOUR, manualClock, SECOND } from "./harness.ts";
+import { series } from "../support/series.ts";
+import { everythingIn, stateTest } from "../support/state.ts";
+import { eventually } from "../support/waiting.ts";
+import { DAY, HOUR, manualClock, SECOND } from "./harness.ts";
 
 const MARKER = "marker_7f3a91";
 const PAGE = readFileSync(new URL("../../docs/evidence.md", import.meta.url), "utf8");
@@ -44,7 +46,7 @@ const SCHEMA = `
   INSERT INTO orders VALUES (1, 'admin@example.com'), (2, 'dev-017@example.com');
   CREATE TABLE payroll (id INTEGER PRIMARY KEY);
   CREATE TABLE events AS
-  WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000) SELECT i FROM n`;
+  ${series(3000)} SELECT i FROM n`;
 const CONFIG = {
   "limits.interactive.source_rows": 2000,
   policies: [
@@ -83,7 +85,7 @@ stateTest("evidence of mixed traffic, read through SQL", async (store, t) => {
   const options = { clock: { now: wall.now, elapsed: systemClock.elapsed } };
   await using site = await deploy({
     schema: SCHEMA,
-    state: addressOf(store),
+    state: store.setting,
     config: CONFIG,
     options,
   });
@@ -285,8 +287,7 @@ test("a report that waits for approval is in progress, and then one attempt with
   };
   await using site = await deploy({ schema: SCHEMA, config });
   const { access, governor } = site.services;
-  const login = await access.logins.open({ email: site.email, password: site.password });
-  const authority = await access.authenticate(login.token);
+  const { authority } = await openLogin({ access }, site);
   await access.grants.set(OPERATOR, authority.principal.subjectId, {
     capabilities: ["query", "admin_sql"],
     datasets: [{ dataset: "orders", fields: ["count"], row_policy: [] }],
@@ -296,7 +297,7 @@ test("a report that waits for approval is in progress, and then one attempt with
   const recorded = () =>
     site.rows(`SELECT outcome, template, query_id, approval_id
       FROM data_query_executions WHERE mode = 'prepared'`);
-  while ((await recorded()).length === 0) await sleep(10);
+  await eventually(async () => (await recorded()).length > 0);
   const [{ id }] = await governor.approvals.list(authority);
   assert.deepEqual(await recorded(), [["in_progress", "totals", null, id]]);
 
@@ -317,13 +318,12 @@ test("a response that waits for approval stays in progress, and is completed eve
   const policies = [{ name: "ask", stage: "response", when, action: "approve" }];
   await using site = await deploy({ config: { policies, slots: 2 }, options: { clock } });
   const { access, governor } = site.services;
-  const login = await access.logins.open({ email: site.email, password: site.password });
-  const authority = await access.authenticate(login.token);
+  const { authority } = await openLogin({ access }, site);
   const call = refused(site.query("SELECT 1 AS salary"), "approval_denied");
   const recorded = () =>
     site.rows(`SELECT outcome, reason, response_state
       FROM data_query_executions WHERE approval_id IS NOT NULL`);
-  while ((await recorded()).length === 0) await sleep(10);
+  await eventually(async () => (await recorded()).length > 0);
   skipped = 20n * SECOND;
   assert.deepEqual(await recorded(), [["in_progress", null, null]]);
 

@@ -1,18 +1,10 @@
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
 import { createReceipts } from "../../src/execution/receipt-ledger.ts";
 import { randomId } from "../../src/random-id.ts";
+import { OPERATOR, SQL_SCOPE } from "../support/accounts.ts";
 import { postgresTest } from "../support/postgres.ts";
-import {
-  accessOn,
-  DAY,
-  gate,
-  OPERATOR,
-  SQL_SCOPE,
-  stateTest,
-  storeAt,
-  UNAVAILABLE,
-} from "../support/state.ts";
+import { accessOn, DAY, stateTest, storeAt, UNAVAILABLE } from "../support/state.ts";
+import { eventually, gate } from "../support/waiting.ts";
 
 const RESULT = { rows: 3, bytes: 120, truncated: false };
 
@@ -188,10 +180,7 @@ postgresTest("release and revocation are ordered across instances", async (datab
   async function someoneWaitsForALock() {
     const waiting = `SELECT 1 FROM pg_stat_activity
                      WHERE datname = current_database() AND wait_event_type = 'Lock'`;
-    for (let tries = 0; (await database.query(waiting)).rowCount === 0; tries++) {
-      assert.ok(tries < 500, "nobody waited for a lock");
-      await sleep(5);
-    }
+    await eventually(async () => (await database.query(waiting)).rowCount > 0);
   }
 
   for (const [when, [credential, revoke]] of Object.entries(REVOCATIONS)) {

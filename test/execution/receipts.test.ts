@@ -3,11 +3,11 @@ import { Buffer } from "node:buffer";
 import { existsSync, readFileSync } from "node:fs";
 import { loadOptions } from "../../adapters/deployment/load-options.ts";
 import { StateFailure } from "../../src/state/state-failure.ts";
+import { OPERATOR, SQL_SCOPE } from "../support/accounts.ts";
 import { deploy, refused, startInstance, typed, writeSqlite } from "../support/deployment.ts";
-import { everythingIn, instantHasher, OPERATOR, SQL_SCOPE, stateTest } from "../support/state.ts";
+import { ENDLESS } from "../support/series.ts";
+import { everythingIn, instantHasher, stateTest } from "../support/state.ts";
 
-const ENDLESS =
-  "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n";
 const ADMISSION = "admin_sql_admission";
 const failed = (outcome) => [ADMISSION, `admin_sql_failure ${outcome}`];
 
@@ -15,7 +15,7 @@ const failed = (outcome) => [ADMISSION, `admin_sql_failure ${outcome}`];
  * A real deployment with two places to interfere. `faults.computed` runs once, between a query's
  * computation and its release. `faults.write[kind]` replaces the next write of such a receipt.
  */
-async function interferable(address) {
+async function interferable(setting) {
   const faults = { computed: undefined, started: undefined, write: {} };
   const once = (holder, key) => {
     const fault = holder[key];
@@ -24,7 +24,7 @@ async function interferable(address) {
   };
   const made = await deploy({
     schema: "CREATE TABLE t (a); INSERT INTO t VALUES (1), (2), (3); CREATE TABLE doomed (a, b)",
-    state: address.url ?? address.path,
+    state: setting,
     config: { "limits.report.runtime_seconds": 1, "limits.report.source_rows": 2 },
   });
   await made.weir.close();
@@ -70,8 +70,8 @@ async function interferable(address) {
   };
 }
 
-stateTest("every query leaves its receipts", async ({ address }, t) => {
-  await using deployment = await interferable(address);
+stateTest("every query leaves its receipts", async ({ address, setting }, t) => {
+  await using deployment = await interferable(setting);
   const { query, receipts, faults, state, weir } = deployment;
   const { accounts, grants, tokens } = deployment.services.access;
   const ends = async (call, label, expected) => {

@@ -1,20 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { addAccount, OPERATOR, openLogin, SQL_SCOPE } from "../support/accounts.ts";
 import { deploy, refused, startInstance, typed } from "../support/deployment.ts";
-import {
-  addAccount,
-  eventually,
-  HOLD_REPORTS,
-  held,
-  OPERATOR,
-  STAFF,
-  signIn,
-  stateTest,
-} from "../support/governance.ts";
+import { HOLD_REPORTS, held, STAFF } from "../support/governance.ts";
 import { connect, listen } from "../support/mcp.ts";
+import { stateTest } from "../support/state.ts";
+import { eventually } from "../support/waiting.ts";
 
 const REPORT = { profile: "report" };
-const SQL_SCOPE = { capabilities: ["discover", "admin_sql"] };
 const HOLD_NAMES = {
   name: "names-need-approval",
   stage: "response",
@@ -22,12 +15,12 @@ const HOLD_NAMES = {
   action: "approve",
 };
 
-stateTest("a held call waits for a decision", async (state, t) => {
+stateTest("a held call waits for a decision", async ({ setting: state }, t) => {
   const config = { policies: [HOLD_REPORTS, HOLD_NAMES] };
   await using site = await deploy({ schema: STAFF, state, config });
   await using elsewhere = await startInstance(site.configFile, site.token);
   const { access, governor } = site.services;
-  const { authority: admin } = await signIn(site, site);
+  const { authority: admin } = await openLogin(site.services, site);
   const decide = (id, decision, on = site, who = admin) =>
     on.services.governor.approvals.decide(who, id, { decision });
   const shown = async (id, on = site, who = admin) =>
@@ -74,8 +67,11 @@ stateTest("a held call waits for a decision", async (state, t) => {
       assert.deepEqual([original, tables], [request, ["rooms"]]);
       assert.deepEqual([metadata.sql_bytes, metadata.parameter_count], [20, 1]);
 
-      const viewer = await signIn(site, await addAccount(site, "dev-003@example.com", "viewer"));
-      const service = await addAccount(site, "reporter", "service");
+      const viewer = await openLogin(
+        site.services,
+        await addAccount(site.services, "dev-003@example.com", "viewer"),
+      );
+      const service = await addAccount(site.services, "reporter", "service");
       assert.deepEqual(await shown(id, elsewhere), metadata);
       assert.deepEqual(await shown(id, site, viewer.authority), metadata);
       assert.deepEqual(await shown(id, site, await access.authenticate(site.token)), metadata);
@@ -116,7 +112,7 @@ stateTest("a held call waits for a decision", async (state, t) => {
   });
 
   await t.test("an approval after the grant is revoked releases nothing", async () => {
-    const caller = await addAccount(site, "dev-004@example.com", "admin", SQL_SCOPE);
+    const caller = await addAccount(site.services, "dev-004@example.com", "admin", SQL_SCOPE);
     const ask = (input) => held(site, () => site.weir.callTool(caller.token, "data__query", input));
     const before = await ask({ sql: "SELECT id FROM rooms", ...REPORT });
     const after = await ask({ sql: "SELECT name FROM staff" });
@@ -129,8 +125,8 @@ stateTest("a held call waits for a decision", async (state, t) => {
   });
 
   await t.test("an administrator disabled a moment ago cannot decide", async () => {
-    const leaver = await addAccount(site, "dev-005@example.com", "admin");
-    const { authority } = await signIn(site, leaver);
+    const leaver = await addAccount(site.services, "dev-005@example.com", "admin");
+    const { authority } = await openLogin(site.services, leaver);
     const { id, outcome } = await hold();
     await access.accounts.disable(OPERATOR, leaver.email);
     assert.equal((await decide(id, "approve", site, authority)).kind, "denied");
@@ -173,7 +169,7 @@ stateTest("a held call waits for a decision", async (state, t) => {
 test("waiting calls are bounded, per principal and in all", async () => {
   const approvals = { max_pending: 3, max_pending_per_principal: 2 };
   await using site = await deploy({ config: { policies: [HOLD_REPORTS], approvals } });
-  const other = await addAccount(site, "dev-002@example.com", "admin", SQL_SCOPE);
+  const other = await addAccount(site.services, "dev-002@example.com", "admin", SQL_SCOPE);
   const callers = new AbortController();
   const ask = (token) =>
     site.weir
@@ -196,7 +192,7 @@ test("waiting calls are bounded, per principal and in all", async () => {
   ]);
   assert.deepEqual((await Promise.all(theirs)).sort(), ["cancelled", "rate_limited"]);
 
-  const { authority } = await signIn(site, site);
+  const { authority } = await openLogin(site.services, site);
   const { id, outcome } = await held(site, () => site.query("SELECT 1", REPORT));
   await site.services.governor.approvals.decide(authority, id, { decision: "approve" });
   assert.equal((await outcome).rows.length, 1);
@@ -218,7 +214,7 @@ test("a stopping server cancels waiting calls at once, and holds no new one", as
 test("over HTTP, a login decides a call that waits on MCP, and a token cannot", async () => {
   const holdAll = { name: "hold-all", when: "true", action: "approve" };
   await using site = await deploy({ config: { policies: [holdAll] } });
-  const login = await signIn(site, site);
+  const login = await openLogin(site.services, site);
   await using server = await listen(site.weir);
   await using agent = await connect(`${server.url}/mcp/admin`, site.token);
   await using person = await connect(`${server.url}/mcp/admin`, login.token);

@@ -1,21 +1,15 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { test } from "node:test";
-import { openState } from "../../adapters/deployment/open-state.ts";
 import { systemClock } from "../../src/clock.ts";
 import { WeirError } from "../../src/errors.ts";
 import { Attempt } from "../../src/execution/attempt.ts";
 import { AuditLog } from "../../src/governance/audit-log.ts";
 import { auditRows } from "../../src/governance/audit-rows.ts";
-import {
-  deploy,
-  editConfig,
-  refused,
-  scratchFolder,
-  startInstance,
-  typed,
-} from "../support/deployment.ts";
-import { addAccount, eventually, OPERATOR, STAFF, stateTest } from "../support/governance.ts";
+import { addAccount, OPERATOR } from "../support/accounts.ts";
+import { deploy, editConfig, refused, startInstance, typed } from "../support/deployment.ts";
+import { STAFF } from "../support/governance.ts";
+import { sqliteStore, stateTest } from "../support/state.ts";
+import { eventually } from "../support/waiting.ts";
 
 const DAY_NS = 86_400_000_000_000n;
 const POLICIES = [
@@ -30,7 +24,7 @@ const POLICIES = [
   },
 ];
 
-stateTest("the audit proves what happened", async (state, t) => {
+stateTest("the audit proves what happened", async ({ setting: state }, t) => {
   await using site = await deploy({ schema: STAFF, state, config: { policies: POLICIES } });
   const lastCall = () => site.logs.findLast(({ event }) => event === "call");
   const auditOf = ({ attempt_id }, columns) =>
@@ -146,7 +140,9 @@ stateTest("the audit proves what happened", async (state, t) => {
   });
 
   await t.test("changes to accounts, tokens and grants are audited", async () => {
-    const { id } = await addAccount(site, "reporter", "service", { capabilities: ["discover"] });
+    const { id } = await addAccount(site.services, "reporter", "service", {
+      capabilities: ["discover"],
+    });
     await site.services.access.grants.revoke(OPERATOR, id);
     const rows = await site.rows(
       "SELECT subject_kind, subject_id, * FROM config_audit_events ORDER BY id DESC LIMIT 4",
@@ -183,12 +179,8 @@ stateTest("the audit proves what happened", async (state, t) => {
 });
 
 /** An audit log on a real store, whose writes are counted and can be made to fail. */
-async function auditLogOn(url, config) {
-  const folder = scratchFolder();
-  const address = url
-    ? { kind: "postgres", url }
-    : { kind: "sqlite", path: join(folder.path, "state.db") };
-  const store = await openState(address, { create: true });
+async function auditLogOn(place, config) {
+  const store = await place.open();
   const rig = { writes: 0, isDown: false, aheadNs: 0n, logs: [] };
   const state = {
     write(...args) {
@@ -211,16 +203,13 @@ async function auditLogOn(url, config) {
       Number((await store.read({ sql: "SELECT count(*) AS n FROM weir.audit_events" }))[0].n),
     dropped: () =>
       rig.logs.filter(({ event }) => event === "audit_rows_dropped").map(({ rows }) => rows),
-    async [Symbol.asyncDispose]() {
-      await audit.close();
-      await store.close();
-      await folder[Symbol.asyncDispose]();
-    },
+    [Symbol.asyncDispose]: () => audit.close(),
   });
 }
 
 test("rows are written later, together, and an empty flush writes nothing", async () => {
-  await using rig = await auditLogOn();
+  await using store = sqliteStore();
+  await using rig = await auditLogOn(store);
   rig.add(50);
   assert.equal(rig.writes, 0);
   await eventually(async () => (await rig.stored()) === 50);
@@ -229,7 +218,8 @@ test("rows are written later, together, and an empty flush writes nothing", asyn
 });
 
 test("rows outlast a store outage up to the buffer's size, and the rest are counted", async () => {
-  await using rig = await auditLogOn(undefined, { buffer_rows: 10 });
+  await using store = sqliteStore();
+  await using rig = await auditLogOn(store, { buffer_rows: 10 });
   rig.isDown = true;
   rig.add(25);
   await rig.audit.flush();
@@ -244,8 +234,8 @@ test("rows outlast a store outage up to the buffer's size, and the rest are coun
   assert.deepEqual(rig.dropped(), [15, 3]);
 });
 
-stateTest("old rows are pruned in bounded steps, and only this tenant's", async (state) => {
-  await using rig = await auditLogOn(state, { retention_days: 7 });
+stateTest("old rows are pruned in bounded steps, and only this tenant's", async (store) => {
+  await using rig = await auditLogOn(store, { retention_days: 7 });
   const addOneAfter = async (days) => {
     rig.aheadNs += days * DAY_NS;
     rig.add(1);

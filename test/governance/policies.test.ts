@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { compilePolicies } from "../../src/governance/policies.ts";
+import { addAccount } from "../support/accounts.ts";
 import { deploy, editConfig, refused, startInstance, typed } from "../support/deployment.ts";
-import { addAccount, STAFF } from "../support/governance.ts";
+import { STAFF } from "../support/governance.ts";
 
 const deny = (name, when, stage = "request") => ({ name, when, stage, action: "deny" });
 const onSql = (text) => `request.mode == "sql" && request.arguments.sql.contains("${text}")`;
@@ -137,7 +138,7 @@ test("policies govern calls", async (t) => {
 
   await t.test("a policy sees the principal", async () => {
     const scope = { capabilities: ["discover", "admin_sql"] };
-    const { token } = await addAccount(site, "dev-009@example.com", "admin", scope);
+    const { token } = await addAccount(site.services, "dev-009@example.com", "admin", scope);
     await refused(site.weir.callTool(token, "data__catalog", {}), "policy_denied", /not-them/);
   });
 

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { VARIABLES } from "../../src/governance/policy-names.ts";
+import { addAccount } from "../support/accounts.ts";
 import { deploy } from "../support/deployment.ts";
-import { addAccount, STAFF } from "../support/governance.ts";
+import { STAFF } from "../support/governance.ts";
 
 /** The paths in `value` that a condition would be told do not exist. */
 function unknownPaths(value, known) {
@@ -32,7 +33,7 @@ test("conditions may name all that the tools take and return", async (t) => {
       approvals: { max_pending: 1 },
     },
   });
-  const { token } = await addAccount(site, "dev-002@example.com", "admin", {
+  const { token } = await addAccount(site.services, "dev-002@example.com", "admin", {
     capabilities: ["discover", "query", "admin_sql"],
     content: true,
     datasets: [{ dataset: "staff", fields: ["hired", "count"], row_policy: [] }],

@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { rateLimit } from "../../src/governance/rate-limit.ts";
+import { addAccount, openLogin } from "../support/accounts.ts";
 import { deploy, refused } from "../support/deployment.ts";
-import { addAccount, signIn } from "../support/governance.ts";
+import { seeded } from "../support/seeds.ts";
 
 /** Returns a function that makes a call at a given millisecond, and gives its hint if refused. */
 function limiter(config) {
@@ -45,14 +46,14 @@ test("no window admits too many calls, and none is refused for long-gone ones", 
       assert.ok(within(6000) <= requests);
     }
   });
-  fc.assert(property, { seed: 5, numRuns: 200 });
+  fc.assert(property, seeded(5, 200));
 });
 
 test("a principal's limit covers all of its credentials and tools, and no one else", async () => {
   await using site = await deploy({ config: { rate_limit: { requests: 2, per_seconds: 3600 } } });
-  const login = await signIn(site, site);
+  const login = await openLogin(site.services, site);
   const scope = { capabilities: ["discover", "admin_sql"] };
-  const other = await addAccount(site, "dev-002@example.com", "admin", scope);
+  const other = await addAccount(site.services, "dev-002@example.com", "admin", scope);
 
   await site.query("SELECT 1");
   await site.weir.callTool(login.token, "data__catalog", {});

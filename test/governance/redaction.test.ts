@@ -4,8 +4,10 @@ import fc from "fast-check";
 import { resolveLimits } from "../../src/config/limits.ts";
 import { compileRedactions } from "../../src/governance/redaction.ts";
 import { fromTypedValue, toTypedValue } from "../../src/values/typed-value.ts";
+import { addAccount } from "../support/accounts.ts";
 import { deploy, refused } from "../support/deployment.ts";
-import { addAccount, STAFF } from "../support/governance.ts";
+import { STAFF } from "../support/governance.ts";
+import { seeded } from "../support/seeds.ts";
 
 const LIMITS = { ...resolveLimits(undefined), result_cell_bytes: 1000 };
 const resultOf = (value, name = "c") => ({
@@ -53,7 +55,7 @@ test("a pattern hides the same text as JavaScript's own, and leaves the original
     assert.equal((await redact(result)) === result, expected === text);
     assert.deepEqual(result, resultOf(text));
   });
-  await fc.assert(property, { seed: 5, numRuns: 500 });
+  await fc.assert(property, seeded(5, 500));
 });
 
 test("a slow redaction lets other work run, and withholds the result at its deadline", async () => {
@@ -109,7 +111,7 @@ test("redaction applies to every form of query", async (t) => {
       reports: { pay: { description: "Pay.", query } },
     },
   });
-  const { token } = await addAccount(site, "reporter", "service", {
+  const { token } = await addAccount(site.services, "reporter", "service", {
     capabilities: ["discover", "query"],
     datasets: [{ dataset: "staff", fields: ["salary", "note"], row_policy: [] }],
   });

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { webhookUrl } from "../../src/governance/webhook.ts";
+import { openLogin } from "../support/accounts.ts";
 import { deploy } from "../support/deployment.ts";
-import { eventually, HOLD_REPORTS, held, signIn, webhookReceiver } from "../support/governance.ts";
+import { HOLD_REPORTS, held, webhookReceiver } from "../support/governance.ts";
+import { eventually } from "../support/waiting.ts";
 
 test("a webhook address is checked at start, and never quoted", () => {
   for (const address of [
@@ -23,7 +25,7 @@ test("the webhook is told of each approval, and cannot affect the call", async (
   await using receiver = await webhookReceiver((response) => respond(response));
   const config = { policies: [HOLD_REPORTS], approvals: { webhook: receiver.url } };
   await using site = await deploy({ config });
-  const { authority } = await signIn(site, site);
+  const { authority } = await openLogin(site.services, site);
   const { approvals } = site.services.governor;
   const failureOf = (id) =>
     eventually(() =>

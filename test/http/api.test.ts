@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createRouter } from "../../src/http/router.ts";
+import { addAccount } from "../support/accounts.ts";
 import { deploy, refused, startInstance } from "../support/deployment.ts";
-import { addAccount, assertRefused, eventually, rpc, send, signIn } from "../support/http.ts";
+import { assertRefused, rpc, send, signIn } from "../support/http.ts";
+import { eventually } from "../support/waiting.ts";
 
 const LOGIN = "/api/v1/auth/login";
 const ME = "/api/v1/auth/me";

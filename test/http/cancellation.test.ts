@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { addAccount } from "../support/accounts.ts";
 import { deploy } from "../support/deployment.ts";
-import { addAccount, ENDLESS, eventually, queryCall, receipts, send } from "../support/http.ts";
+import { queryCall, receipts, send } from "../support/http.ts";
 import { connect, listen } from "../support/mcp.ts";
+import { ENDLESS } from "../support/series.ts";
+import { eventually } from "../support/waiting.ts";
 
 test("an endless query", async (t) => {
   const config = { "limits.interactive.runtime_seconds": 120 };

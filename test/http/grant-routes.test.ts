@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createRouter } from "../../src/http/router.ts";
+import { addAccount, OPERATOR } from "../support/accounts.ts";
 import { deploy, refused } from "../support/deployment.ts";
-import { addAccount, assertRefused, OPERATOR, send, signIn } from "../support/http.ts";
+import { assertRefused, send, signIn } from "../support/http.ts";
 
 const PATH = "/api/v1/data-access/admin-sql/grant";
 

@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { createConnection } from "node:net";
 import { test } from "node:test";
 import { MAX_REQUEST_BYTES } from "../../src/tools/arguments.ts";
+import { OPERATOR } from "../support/accounts.ts";
 import { deploy } from "../support/deployment.ts";
-import { assertRefused, OPERATOR, rpc, send, signIn } from "../support/http.ts";
+import { assertRefused, rpc, send, signIn } from "../support/http.ts";
 import { listen } from "../support/mcp.ts";
 
 /** Writes `lines` to the server's socket, and returns the status that comes back. */

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { addAccount, OPERATOR } from "../support/accounts.ts";
 import { deploy, refused, startInstance, typed } from "../support/deployment.ts";
-import { addAccount, assertRefused, OPERATOR, queryCall, rpc, send } from "../support/http.ts";
+import { assertRefused, queryCall, rpc, send } from "../support/http.ts";
 import { connect, listen } from "../support/mcp.ts";
 
 const SCHEMA = "CREATE TABLE t (a INTEGER); INSERT INTO t VALUES (9223372036854775807)";

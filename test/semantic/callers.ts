@@ -1,6 +1,6 @@
 import { fromTypedValue } from "../../src/values/typed-value.ts";
+import { addAccount, OPERATOR } from "../support/accounts.ts";
 
-const OPERATOR = { kind: "operator" };
 let accounts = 0;
 
 /** A scope with `discover` and `query` on one dataset. */
@@ -24,14 +24,9 @@ export function filter(field, op, ...values) {
 
 /** A new account with a grant and a token: a service account, unless an email address is given. */
 export async function addCaller({ services, weir }, scope, email = undefined) {
-  const { access } = services;
-  const account = email
-    ? { name: email, role: "viewer" }
-    : { name: `service-${++accounts}`, role: "service" };
-  const { id } = await access.accounts.add(OPERATOR, account);
-  const grant = (next) => access.grants.set(OPERATOR, id, next);
-  await grant(scope);
-  const { token } = await access.tokens.create(OPERATOR, id, {});
+  const [name, role] = email ? [email, "viewer"] : [`service-${++accounts}`, "service"];
+  const { id, token } = await addAccount(services, name, role, scope);
+  const grant = (next) => services.access.grants.set(OPERATOR, id, next);
   const call = (tool, input = {}) => weir.callTool(token, tool, input);
   const query = (input) => call("data__query", input);
   return { id, token, grant, call, query, rows: async (input) => plainRows(await query(input)) };

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { deploy } from "../support/deployment.ts";
 import { postgresTest } from "../support/postgres.ts";
+import { series } from "../support/series.ts";
 import { addCaller, fieldNames, filter, scopeOf } from "./callers.ts";
 
 /** A fifth of the people and of their visits are `Near`. Neither table fits the budget whole. */
@@ -11,7 +12,7 @@ const schema = `
     id INTEGER PRIMARY KEY, person_id INTEGER, host_id INTEGER, handle TEXT, note TEXT, written TEXT,
     floor INTEGER
   );
-  WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 30000)
+  ${series(30_000)}
   INSERT INTO people SELECT i, 'é"' || i, CASE WHEN i % 5 = 0 THEN 'Near' ELSE 'near' END FROM n;
   INSERT INTO visits SELECT id, id, id, handle,
     CASE WHEN id % 5 = 0 THEN 'Off 5%' ELSE 'off 55' END,

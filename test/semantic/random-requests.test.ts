@@ -1,19 +1,15 @@
 import assert from "node:assert/strict";
-import process from "node:process";
 import { test } from "node:test";
 import fc from "fast-check";
 import { deploy, writeSqlite } from "../support/deployment.ts";
 import { postgresTest } from "../support/postgres.ts";
+import { seeded } from "../support/seeds.ts";
 import { addCaller, fieldNames, outcomeOf, plainRows, scopeOf } from "./callers.ts";
 import { datasetRow, MEASURES, ORDERS, SHOP_SCHEMA, scenarios, shopData } from "./random-shop.ts";
 import { evaluate, isInPolicy } from "./reference-evaluator.ts";
 
 const config = { datasets: { orders: ORDERS } };
-const runs = (usual) => ({
-  seed: Number(process.env.WEIR_TEST_SEED ?? 4),
-  numRuns: Number(process.env.WEIR_TEST_RUNS ?? usual),
-  endOnFailure: true,
-});
+const runs = (usual) => ({ ...seeded(4, usual), endOnFailure: true });
 
 const asSent = (filters) =>
   filters.map((filter) => ({ ...filter, values: filter.values.map(({ text }) => text) }));

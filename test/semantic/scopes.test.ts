@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { loadOptions } from "../../adapters/deployment/load-options.ts";
+import { OPERATOR } from "../support/accounts.ts";
 import { deploy, refused, startInstance, writeSqlite } from "../support/deployment.ts";
 import { addCaller, fieldNames, filter, outcomeOf, scopeOf } from "./callers.ts";
 import { ORDERS, SHOP } from "./shop.ts";
@@ -175,11 +176,7 @@ test("a grant's scope", async (t) => {
     await refused(asAdministrator(counted), "access_denied");
     const { id } = await accounts.find(deployment.email);
     const capabilities = ["query", "admin_sql"];
-    await grants.set(
-      { kind: "operator" },
-      id,
-      scopeOf(dataset, ["count"], NORTH, { capabilities }),
-    );
+    await grants.set(OPERATOR, id, scopeOf(dataset, ["count"], NORTH, { capabilities }));
     await refused(asAdministrator({ dataset, dimensions: ["colour"] }), "invalid_request");
     assert.equal((await asAdministrator(counted)).rows[0][0].value, "2");
     assert.deepEqual(await deployment.rows("SELECT count(hue) FROM sales"), [[5n]]);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { gate, stateTest, UNAVAILABLE } from "../support/state.ts";
+import { stateTest, UNAVAILABLE } from "../support/state.ts";
+import { gate } from "../support/waiting.ts";
 
 const insert = (k, i = null, r = null, s = null) => ({
   sql: "INSERT INTO weir.t (k, i, r, s) VALUES (?, ?, ?, ?)",

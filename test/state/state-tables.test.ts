@@ -5,6 +5,7 @@ import { timeOrderedId } from "../../src/random-id.ts";
 import { insertRows } from "../../src/state/insert-rows.ts";
 import { createStateTables } from "../../src/state/state-tables.ts";
 import { integer, nullable, publish, text } from "../../src/state/table-definition.ts";
+import { seeded } from "../support/seeds.ts";
 import { stateTest } from "../support/state.ts";
 
 const BASE = 2n ** 60n;
@@ -123,7 +124,7 @@ stateTest("published state tables", async (store, t) => {
         ROWS.filter((row) => keeps(filter, row)).map(({ id }) => id),
       );
     });
-    return fc.assert(property, { seed: 6, numRuns: 120 });
+    return fc.assert(property, seeded(6, 120));
   });
 
   await t.test("batches are bounded, stop at maxRows, and may have no columns", async () => {

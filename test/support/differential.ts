@@ -1,16 +1,13 @@
 import assert from "node:assert/strict";
-import process from "node:process";
 import Database from "libsql";
 import { fromTypedValue, toTypedValue } from "../../src/values/typed-value.ts";
 import { typed } from "./deployment.ts";
 import { randomQuery, schemaSql } from "./random-sql.ts";
+import { seeded } from "./seeds.ts";
 
-/** For a longer search: `WEIR_TEST_SEEDS=200`, or a range such as `WEIR_TEST_SEEDS=40-41`. */
-const [LAST_SEED, FIRST_SEED = 1] = (process.env.WEIR_TEST_SEEDS ?? "1")
-  .split("-")
-  .map(Number)
-  .reverse();
-export const SEEDS = Array.from({ length: LAST_SEED - FIRST_SEED + 1 }, (_, i) => FIRST_SEED + i);
+const { seed, numRuns } = seeded(1, 1);
+/** Each run has a seed, and tables, of its own. */
+export const SEEDS = Array.from({ length: numRuns }, (_, run) => seed + run);
 
 const QUERIES = 100;
 const MAX_ROWS = 3000;

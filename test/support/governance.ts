@@ -1,10 +1,5 @@
-import assert from "node:assert/strict";
 import { createServer } from "node:http";
-import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
-import { postgresTest } from "./postgres.ts";
-
-export const OPERATOR = { kind: "operator" };
+import { eventually } from "./waiting.ts";
 
 export const STAFF = `
   CREATE TABLE staff (id INTEGER PRIMARY KEY, name TEXT, salary INTEGER, note TEXT);
@@ -18,35 +13,6 @@ export const HOLD_REPORTS = {
   when: 'has(request.arguments.profile) && request.arguments.profile == "report"',
   action: "approve",
 };
-
-/** Runs a test on each state store. `state` is what `deploy` takes. */
-export function stateTest(name, run) {
-  test(`${name} (SQLite state)`, (t) => run(undefined, t));
-  postgresTest(`${name} (PostgreSQL state)`, (database, t) => run(database.url, t, database));
-}
-
-/** Resolves to the first truthy value of `look`. */
-export async function eventually(look) {
-  for (const deadline = Date.now() + 20_000; Date.now() < deadline; await sleep(10)) {
-    const found = await look();
-    if (found) return found;
-  }
-  assert.fail("the expected state was never reached");
-}
-
-/** Signs in, and returns the session's JWT and what it is verified as. */
-export async function signIn({ services }, { email, password }) {
-  const { token } = await services.access.logins.open({ email, password });
-  return { token, authority: await services.access.authenticate(token) };
-}
-
-/** Adds an account with a personal token and, if given a scope, a grant. */
-export async function addAccount({ services: { access } }, name, role, scope = undefined) {
-  const { id, password } = await access.accounts.add(OPERATOR, { name, role });
-  const { token } = await access.tokens.create(OPERATOR, id, {});
-  if (scope) await access.grants.set(OPERATOR, id, { datasets: [], content: false, ...scope }, {});
-  return { id, email: name, password, token };
-}
 
 /** Starts a call and resolves, once it is waiting, to its approval's id and its outcome. */
 export async function held({ logs }, start) {

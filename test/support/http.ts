@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
 
-export const OPERATOR = { kind: "operator" };
-export const ENDLESS =
-  "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n";
+export { OPERATOR } from "./accounts.ts";
+export { ENDLESS } from "./series.ts";
 
 /** Sends a request straight to a Weir. `body` goes as JSON, and `text` as it is. */
 export async function send(weir, method, path, options = {}) {
@@ -40,23 +38,6 @@ export async function signIn(weir, { email, password }) {
   const response = await send(weir, "POST", "/api/v1/auth/login", { body: { email, password } });
   assert.equal(response.status, 200);
   return response.body.token;
-}
-
-/** A new account with a token and no grant. */
-export async function addAccount({ access }, name, role) {
-  const { id, password } = await access.accounts.add(OPERATOR, { name, role });
-  const { token } = await access.tokens.create(OPERATOR, id);
-  return { id, email: name, password, token };
-}
-
-/** Resolves to the first truthy result of `probe`. */
-export async function eventually(probe) {
-  for (let tries = 0; tries < 1500; tries++) {
-    const found = await probe();
-    if (found) return found;
-    await sleep(20);
-  }
-  assert.fail(`never became true: ${probe}`);
 }
 
 /** How many receipts of a kind the state store holds, optionally with one outcome. */

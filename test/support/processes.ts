@@ -1,5 +1,4 @@
 import { execFileSync } from "node:child_process";
-import { setTimeout as sleep } from "node:timers/promises";
 
 /** The ids of the live engine processes that `parent` started. */
 export function engineProcesses(parent) {
@@ -19,11 +18,4 @@ export function isRunning(pid) {
   }
 }
 
-/** Polls until `check` gives something truthy, and returns that. */
-export async function eventually(check, timeoutMs = 30_000) {
-  for (const giveUpAt = Date.now() + timeoutMs; Date.now() < giveUpAt; await sleep(20)) {
-    const value = await check();
-    if (value) return value;
-  }
-  throw new Error(`never came true: ${check}`);
-}
+export { eventually } from "./waiting.ts";

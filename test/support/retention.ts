@@ -1,6 +1,6 @@
-import process from "node:process";
+import { seeded } from "./seeds.ts";
 
-export const SEED = Number(process.env.WEIR_TEST_SEED ?? 7);
+export const SEED = seeded(7).seed;
 
 /** Over `users`, `events` and the view `cheap`, for `n` from 0 to 99. PostgreSQL reads them as SQLite does. */
 export const QUERIES = [

@@ -1,14 +1,13 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { openState } from "../../adapters/deployment/open-state.ts";
 import { createAccess } from "../../src/access/access.ts";
 import { NS_PER_SECOND, systemClock } from "../../src/clock.ts";
+import { OPERATOR } from "./accounts.ts";
+import { scratchFolder } from "./deployment.ts";
 import { postgresTest } from "./postgres.ts";
 
-export const OPERATOR = { kind: "operator" };
-export const SQL_SCOPE = { capabilities: ["discover", "admin_sql"], datasets: [], content: false };
+export { OPERATOR, SQL_SCOPE } from "./accounts.ts";
 export const UNAVAILABLE = { name: "WeirError", reason: "state_unavailable" };
 export const DAY = 86_400;
 
@@ -20,6 +19,8 @@ export function storeAt(address, remove = () => {}) {
   const opened = [];
   return {
     address,
+    /** The address as `deploy` takes it, and as `state` in a config. */
+    setting: address.path ?? address.url,
     async open() {
       const state = await openState(address, { create: true });
       opened.push(state);
@@ -27,16 +28,15 @@ export function storeAt(address, remove = () => {}) {
     },
     async [Symbol.asyncDispose]() {
       for (const state of opened) await state.close();
-      remove();
+      await remove();
     },
   };
 }
 
 /** A {@link storeAt} a SQLite file that does not exist yet. */
 export function sqliteStore(name = "state.db") {
-  const folder = mkdtempSync(join(tmpdir(), "weir-state-"));
-  const address = { kind: "sqlite", path: join(folder, name) };
-  return storeAt(address, () => rmSync(folder, { recursive: true, force: true }));
+  const folder = scratchFolder();
+  return storeAt({ kind: "sqlite", path: join(folder.path, name) }, folder[Symbol.asyncDispose]);
 }
 
 /** Runs `body(store, t)` against a new store of each kind. */
@@ -124,13 +124,4 @@ export async function everythingIn(state) {
   for (const { name } of tables)
     rows.push(...(await state.read({ sql: `SELECT * FROM weir.${name}` })));
   return rows.flatMap(Object.values).join("\n");
-}
-
-/** A promise, and the function that resolves it. */
-export function gate() {
-  let open;
-  const opened = new Promise((resolve) => {
-    open = resolve;
-  });
-  return { opened, open };
 }

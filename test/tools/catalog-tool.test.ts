@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { quoteName } from "../../src/values/text.ts";
+import { OPERATOR } from "../support/accounts.ts";
 import { deploy, refused } from "../support/deployment.ts";
 
 const ODD_NAMES = ["q]1", "it's", "Order Details", 'say "hi"', "a.b", "__proto__", "010", "größe"];
@@ -28,8 +29,6 @@ const CONFIG = {
     measures: { order_count: { aggregate: "count" } },
   },
 };
-
-const OPERATOR = { kind: "operator" };
 
 async function tokenOf({ services: { access } }, name, role, scope) {
   const { id } = await access.accounts.add(OPERATOR, { name, role });

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import fc from "fast-check";
 import { fromTypedValue, toTypedValue, WeirError } from "../../mod.ts";
 import { readParameters } from "../../src/values/parameters.ts";
+import { seeded } from "../support/seeds.ts";
 
 const sqlValue = fc.oneof(
   fc.bigInt({ min: -(2n ** 63n), max: 2n ** 63n - 1n }),
@@ -18,7 +19,7 @@ test("every value survives JSON and is accepted back as a parameter", () => {
       const sent = JSON.parse(JSON.stringify({ p: toTypedValue(value) }));
       assert.deepEqual(fromTypedValue(readParameters(sent, 1).p), value);
     }),
-    { seed: 1, numRuns: 500 },
+    seeded(1, 500),
   );
 });
 

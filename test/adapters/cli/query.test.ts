@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { runCli, runJson, spawnCli } from "../../support/cli.ts";
 import { deploy, typed } from "../../support/deployment.ts";
-import { ENDLESS, eventually, receipts } from "../../support/http.ts";
+import { receipts } from "../../support/http.ts";
+import { ENDLESS } from "../../support/series.ts";
+import { eventually } from "../../support/waiting.ts";
 
 const SCHEMA = `CREATE TABLE t (id INTEGER, note TEXT, data BLOB);
   INSERT INTO t VALUES (1, 'two' || char(10) || 'lines', x'00ff'), (200, NULL, NULL), (3, '', NULL)`;

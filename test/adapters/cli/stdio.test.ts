@@ -3,8 +3,10 @@ import { test } from "node:test";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { environment, runCli, spawnCli, WEIR } from "../../support/cli.ts";
 import { deploy } from "../../support/deployment.ts";
-import { ENDLESS, eventually, queryCall, receipts, rpc } from "../../support/http.ts";
+import { queryCall, receipts, rpc } from "../../support/http.ts";
 import { connectOver } from "../../support/mcp.ts";
+import { ENDLESS } from "../../support/series.ts";
+import { eventually } from "../../support/waiting.ts";
 
 test("weir stdio", async (t) => {
   await using deployment = await deploy({ config: { "limits.interactive.runtime_seconds": 120 } });

@@ -8,6 +8,7 @@ import { readAssignments } from "../../../adapters/cli/parameters.ts";
 import { boundedLines } from "../../../adapters/cli/standard-input.ts";
 import { table } from "../../../adapters/cli/table.ts";
 import { MAX_REQUEST_BYTES } from "../../../src/tools/arguments.ts";
+import { seeded } from "../../support/seeds.ts";
 
 test("a parameter is a number only if it is written plainly as one, or is said to be", () => {
   for (const [assignment, type, value] of [
@@ -63,7 +64,7 @@ test("printed JSON holds no control character, and still means the same", () => 
     assert.match(line, /^[ -~]*$/);
     assert.equal(JSON.parse(line).text, text);
   });
-  fc.assert(property, { seed: 1 });
+  fc.assert(property, seeded(1));
 });
 
 test("lines are the same however the input is cut, and an oversized one is skipped", async () => {

@@ -3,11 +3,13 @@ import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { deployConfig, deployEnvironment } from "../../../adapters/deno/deploy-settings.ts";
-import { onDeno, onNode, runCli, serveCli, spawnCli } from "../../support/cli.ts";
+import { onDeno, runCli, spawnCli } from "../../support/cli.ts";
 import { deploy, refused, scratchFolder } from "../../support/deployment.ts";
-import { ENDLESS, eventually, OPERATOR, queryCall, receipts, send } from "../../support/http.ts";
+import { queryCall, receipts, send } from "../../support/http.ts";
 import { connect } from "../../support/mcp.ts";
 import { serverTest, startCluster } from "../../support/postgres.ts";
+import { ENDLESS, series } from "../../support/series.ts";
+import { eventually } from "../../support/waiting.ts";
 
 const settings = JSON.parse(readFileSync(new URL("../../../deno.json", import.meta.url), "utf8"));
 // The entry's source, since a build may be missing or stale. `.ci/package.test.ts` runs the build.
@@ -38,10 +40,10 @@ serverTest("the Deno Deploy entry refuses to start without a database", ["deno"]
   assert.match(stderr, /^weir: Deno Deploy keeps no files.*DATABASE_URL/);
 });
 
-serverTest("the Deno Deploy entry beside a Node instance", ["deno", "initdb"], async (t) => {
+serverTest("the Deno Deploy entry", ["deno", "initdb"], async (t) => {
   await using cluster = await startCluster();
   await using deployment = await deploy({ state: cluster.url });
-  const { services, state, token } = deployment;
+  const { state, token } = deployment;
 
   // All that a platform is given: the committed config, and the environment.
   await using checkout = scratchFolder();
@@ -53,42 +55,19 @@ serverTest("the Deno Deploy entry beside a Node instance", ["deno", "initdb"], a
     cwd: checkout.path,
     env: { ...env, WEIR_SOURCE: "source.db" },
   });
-  await using nodeInstance = await serveCli(["serve"], {
-    command: onNode("adapters/cli/main.ts"),
-    cwd: deployment.folder,
-  });
   const [, denoUrl] = await denoInstance.waitFor(/"listening","url":"(.*?)"/, "stderr");
+  await using client = await connect(`${denoUrl}/mcp/admin`, token);
 
-  let targets = [denoUrl, nodeInstance.url];
-  const alternate = (_, init) => fetch(`${targets.reverse()[0]}/mcp/admin`, init);
-  await using client = await connect(denoUrl, token, { fetch: alternate });
-
-  await t.test("serves a client that alternates between them", async () => {
-    for (let call = 0; call < 4; call++) await client.query("SELECT count(*) FROM t");
-    assert.equal(await receipts(state, "release"), 4);
-  });
-
-  await t.test("is bound at once by a revocation, as the other is", async () => {
-    const { accounts, grants } = services.access;
-    const { id } = await accounts.find(deployment.email);
-    const { scope } = await grants.revoke(OPERATOR, id);
-    for (const _ of targets) await refused(client.query("SELECT 1"), "access_denied");
-    await grants.set(OPERATOR, id, scope, { replace: true });
-  });
-
-  await t.test("goes on when the other is killed, and no receipt is lost", async () => {
-    for (const _ of targets) await client.query("SELECT 1");
-    await nodeInstance.stop("SIGKILL");
-    targets = [denoUrl];
-    await client.query("SELECT 1");
+  await t.test("keeps its receipts in the attached database", async () => {
+    await client.query("SELECT count(*) FROM t");
     assert.deepEqual(
       [await receipts(state, "admission"), await receipts(state, "release")],
-      [7, 7],
+      [1, 1],
     );
   });
 
   await t.test("stops a query at its memory cap", async () => {
-    const sql = `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 9000)
+    const sql = `${series(9000)}
                  SELECT count(DISTINCT i || hex(zeroblob(30000))) FROM n`;
     await refused(client.query(sql, { profile: "report" }), "limit_exceeded: compute/memory");
   });

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import fc from "fast-check";
 import { parseConnectionUrl } from "../../../adapters/postgres/connection-url.ts";
 import { SetupError } from "../../../src/errors.ts";
+import { seeded } from "../../support/seeds.ts";
 
 const parse = (url, env = {}) => parseConnectionUrl(url, env);
 
@@ -51,6 +52,6 @@ test("an unescaped password is refused or read as a password, never as a host", 
         assert.doesNotMatch(error.message, /[zq7#]/);
       }
     }),
-    { seed: 1, numRuns: 2000 },
+    seeded(1, 2000),
   );
 });

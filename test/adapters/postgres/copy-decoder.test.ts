@@ -12,6 +12,7 @@ import {
   receiver,
 } from "../../support/copy-stream.ts";
 import { postgresTest } from "../../support/postgres.ts";
+import { seeded } from "../../support/seeds.ts";
 
 test("rows and other messages arrive intact, wherever the stream is cut", () => {
   fc.assert(
@@ -24,12 +25,12 @@ test("rows and other messages arrive intact, wherever the stream is cut", () => 
         [...rows, "end"].map((_, index) => `notice ${index}`),
       );
     }),
-    { seed: 1, numRuns: 1000 },
+    seeded(1, 1000),
   );
 });
 
 test("a damaged stream gives whole rows or an error, and never hangs", () => {
-  fc.assert(damagedCopies, { seed: 2, numRuns: 2000 });
+  fc.assert(damagedCopies, seeded(2, 2000));
 });
 
 test("an oversized cell is refused as soon as its length arrives", () => {
@@ -62,7 +63,7 @@ postgresTest("binary values decode to what PostgreSQL prints", async ({ query })
   for (const [format, send, value, inputs, parse] of cases) {
     const { rows } = await query(
       `SELECT ${send}(${value}) AS bytes, (${value})::text AS text FROM unnest($1::text[]) input`,
-      [fc.sample(inputs, { seed: 4, numRuns: 3000 })],
+      [fc.sample(inputs, seeded(4, 3000))],
     );
     const received = receiver([format]);
     const payloads = rows.map(({ bytes }) => encodeRow(["bytea"], [bytes]));

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { connect } from "../../../adapters/postgres/connection.ts";
 import { postgresTest, serverTest, startCluster } from "../../support/postgres.ts";
-import { eventually } from "../../support/processes.ts";
 import { compare, openSource } from "../../support/source-reading.ts";
+import { eventually } from "../../support/waiting.ts";
 
 postgresTest("a fingerprint moves with its table, and with nothing else", async (database, t) => {
   const role = await database.createRole();

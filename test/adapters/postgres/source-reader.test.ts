@@ -5,8 +5,9 @@ import { WeirError } from "../../../src/errors.ts";
 import { deploy, refused } from "../../support/deployment.ts";
 import { startPooler } from "../../support/pooler.ts";
 import { createDatabase, postgresTest, serverTest, startCluster } from "../../support/postgres.ts";
-import { engineProcesses, eventually } from "../../support/processes.ts";
+import { engineProcesses } from "../../support/processes.ts";
 import { compare, openSource } from "../../support/source-reading.ts";
+import { eventually } from "../../support/waiting.ts";
 
 const ITEMS = `
   CREATE TABLE items (id int PRIMARY KEY, at timestamptz);

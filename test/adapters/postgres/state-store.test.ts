@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { SQL_SCOPE } from "../../support/accounts.ts";
 import { startPooler } from "../../support/pooler.ts";
 import { postgresTest, serverTest, startCluster } from "../../support/postgres.ts";
 import { relayTo } from "../../support/relay.ts";
-import { accessOn, SQL_SCOPE, storeAt, UNAVAILABLE } from "../../support/state.ts";
+import { accessOn, storeAt, UNAVAILABLE } from "../../support/state.ts";
 
 const ONE = { sql: "SELECT 1 AS n" };
 const PREPARED = { sql: "SELECT COUNT(*) AS n FROM pg_prepared_statements" };

@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
-import process from "node:process";
 import fc from "fast-check";
 import { descriptionQuery, liveRelation } from "../../../../adapters/postgres/live-relation.ts";
 import { whereClause } from "../../../../adapters/postgres/pushdown/where-clause.ts";
 import { combine, renderFilter } from "../../../../src/snapshot/row-filter.ts";
 import { quoteName } from "../../../../src/values/text.ts";
 import { postgresTest } from "../../../support/postgres.ts";
+import { seeded } from "../../../support/seeds.ts";
 import { compare, openSource } from "../../../support/source-reading.ts";
 
-const RUNS = Number(process.env.WEIR_TEST_RUNS ?? 1500);
+const SEARCH = seeded(3, 1500);
 
 const WHOLE = ["0", "1", "-1", "2", "32767"];
 const LONG = [...WHOLE, "9007199254740993", "-999999999999999999"];
@@ -204,9 +204,9 @@ postgresTest("a pushed filter keeps exactly the rows that SQLite matches", async
         if (pushed === filter) pushedWhole++;
       },
     ),
-    { seed: 3, numRuns: RUNS },
+    SEARCH,
   );
-  assert.ok(pushedWhole > 0.8 * RUNS, `only ${pushedWhole} filters were pushed whole`);
+  assert.ok(pushedWhole > 0.8 * SEARCH.numRuns, `only ${pushedWhole} filters were pushed whole`);
 });
 
 postgresTest("pushed filters use the source's indexes", async (database, t) => {

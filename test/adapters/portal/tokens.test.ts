@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { deploy, refused } from "../support/deployment.ts";
-import { connect } from "../support/mcp.ts";
+import { deploy, refused } from "../../support/deployment.ts";
+import { connect } from "../../support/mcp.ts";
 import { browserTest, openPortal } from "./browser.ts";
 
 browserTest("the tokens page", async (t) => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { deploy } from "../support/deployment.ts";
-import { addAccount, OPERATOR } from "../support/http.ts";
+import { addAccount, OPERATOR } from "../../support/accounts.ts";
+import { deploy } from "../../support/deployment.ts";
 import { browserTest, openPortal } from "./browser.ts";
 
 const MARKUP = "<script>alert(1)</script><b>Café</b> orders";

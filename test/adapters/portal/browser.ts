@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import process from "node:process";
 import { chromium } from "playwright-core";
-import { eventually } from "../support/http.ts";
-import { listen } from "../support/mcp.ts";
-import { findProgram, serverTest } from "../support/postgres.ts";
+import { listen } from "../../support/mcp.ts";
+import { findProgram, serverTest } from "../../support/postgres.ts";
+import { eventually } from "../../support/waiting.ts";
 
 const CHOSEN_BROWSER = process.env.WEIR_TEST_CHROMIUM;
 

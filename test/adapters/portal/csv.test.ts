@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { toCsv } from "../../adapters/portal/app/console/csv.ts";
-import { toTypedValue } from "../../mod.ts";
+import { toCsv } from "../../../adapters/portal/app/console/csv.ts";
+import { toTypedValue } from "../../../mod.ts";
+import { seeded } from "../../support/seeds.ts";
 
 /** The record that `values` give, without the header and the last line break. */
 function record(...values) {
@@ -44,5 +45,5 @@ test("any text stays one field, and gains nothing but apostrophes", () => {
     assert.doesNotMatch(inner, /^\s*[=+\-@]|[;\r\n] *=/);
     assert.equal(inner.replaceAll('""', '"').replaceAll("'", ""), text);
   };
-  fc.assert(fc.property(texts, staysOneField), { seed: 1, numRuns: 1000 });
+  fc.assert(fc.property(texts, staysOneField), seeded(1, 1000));
 });

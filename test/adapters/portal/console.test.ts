@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { deploy } from "../support/deployment.ts";
-import { ENDLESS, eventually, receipts } from "../support/http.ts";
+import { deploy } from "../../support/deployment.ts";
+import { receipts } from "../../support/http.ts";
+import { ENDLESS } from "../../support/series.ts";
+import { eventually } from "../../support/waiting.ts";
 import { browserTest, openPortal } from "./browser.ts";
 
 const MARKUP = `<img src=x onerror="alert(1)"><b>bold</b>`;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { deploy, refused, typed } from "../support/deployment.ts";
-import { addAccount } from "../support/http.ts";
+import { addAccount } from "../../support/accounts.ts";
+import { deploy, refused, typed } from "../../support/deployment.ts";
 import { browserTest, openPortal } from "./browser.ts";
 
 const policies = [{ name: "hold-sql", when: 'request.mode == "sql"', action: "approve" }];

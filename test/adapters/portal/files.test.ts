@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { portal } from "../../adapters/portal/portal.ts";
+import { portal } from "../../../adapters/portal/portal.ts";
 
 test("the portal serves its page and each file that the page names", async () => {
   const html = new TextDecoder().decode((await portal("/")).body);

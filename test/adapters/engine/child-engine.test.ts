@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import process from "node:process";
 import { test } from "node:test";
-import { deploy, refused } from "../support/deployment.ts";
-import { engineProcesses, eventually, isRunning } from "../support/processes.ts";
+import { deploy, refused } from "../../support/deployment.ts";
+import { engineProcesses, isRunning } from "../../support/processes.ts";
+import { ENDLESS, series } from "../../support/series.ts";
+import { eventually } from "../../support/waiting.ts";
 
-const COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
-const ENDLESS = `${COUNTING} SELECT count(*) FROM n`;
 const report = { profile: "report" };
 
 async function failureOutcomes({ state }) {
@@ -67,8 +67,8 @@ test("the engine", async (t) => {
 
   await t.test("sorts and large values stop at the memory cap", async () => {
     const bombs = [
-      `${COUNTING} SELECT count(*) FROM (SELECT hex(randomblob(500)) FROM n GROUP BY 1)`,
-      `${COUNTING} SELECT count(DISTINCT randomblob(1000)) FROM n`,
+      `${series()} SELECT count(*) FROM (SELECT hex(randomblob(500)) FROM n GROUP BY 1)`,
+      `${series()} SELECT count(DISTINCT randomblob(1000)) FROM n`,
       "SELECT length(hex(randomblob(100000000)))",
     ];
     for (const sql of bombs) {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { systemClock } from "../../src/clock.ts";
-import { NS_PER_DAY } from "../../src/evidence/vocabulary.ts";
-import { deploy, refused } from "../support/deployment.ts";
-import { addAccount, OPERATOR } from "../support/http.ts";
+import { systemClock } from "../../../src/clock.ts";
+import { NS_PER_DAY } from "../../../src/evidence/vocabulary.ts";
+import { addAccount, OPERATOR } from "../../support/accounts.ts";
+import { deploy, refused } from "../../support/deployment.ts";
 import { browserTest, openPortal } from "./browser.ts";
 
 browserTest("signing in, and the SQL grant", async (t) => {

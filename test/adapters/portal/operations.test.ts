@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
-import { systemClock } from "../../src/clock.ts";
-import { NS_PER_HOUR } from "../../src/evidence/vocabulary.ts";
-import { deploy, refused } from "../support/deployment.ts";
-import { ENDLESS, eventually, receipts } from "../support/http.ts";
-import { startCluster } from "../support/postgres.ts";
+import { systemClock } from "../../../src/clock.ts";
+import { NS_PER_HOUR } from "../../../src/evidence/vocabulary.ts";
+import { deploy, refused } from "../../support/deployment.ts";
+import { receipts } from "../../support/http.ts";
+import { startCluster } from "../../support/postgres.ts";
+import { ENDLESS } from "../../support/series.ts";
+import { eventually } from "../../support/waiting.ts";
 import { browserTest, openPortal } from "./browser.ts";
 
 const sum = (rows, column) => rows.reduce((total, row) => total + Number(row[column]), 0);
