@@ -1,15 +1,13 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createAccess } from "../../src/access/access.ts";
 import { CAPABILITIES, type Scope } from "../../src/access/authority.ts";
-import { systemClock } from "../../src/clock.ts";
+import { OPERATOR } from "../../src/access/config-audit.ts";
 import type { Config } from "../../src/config/config.ts";
 import { draftText } from "../../src/config/draft-text.ts";
-import { SetupError } from "../../src/errors.ts";
 import { initDeployment } from "../deployment/init-deployment.ts";
 import { loadDeployment } from "../deployment/load-deployment.ts";
 import { openState } from "../deployment/open-state.ts";
-import { scryptHasher } from "../deployment/scrypt-hasher.ts";
+import { withAccess } from "../deployment/with-access.ts";
 import { generateActivity } from "./activity.ts";
 import { REPORTING_CONFIG, SERVICE_ACCOUNT, SERVICE_SCOPE } from "./reporting-config.ts";
 import { tableEntries } from "./tables.ts";
@@ -63,23 +61,13 @@ function reviewed(draft: Config): string {
 async function issueGrants(configFile: string): Promise<string> {
   const { config, state: address } = await loadDeployment({ config: configFile, env: {} });
   const state = await openState(address);
-  try {
-    const operator = { kind: "operator" } as const;
-    const { accounts, grants, tokens } = createAccess({
-      state,
-      tenant: config.tenant,
-      clock: systemClock,
-      passwords: scryptHasher,
-    });
-    const administrator = await accounts.find(ADMINISTRATOR);
-    if (!administrator) throw new SetupError("The demo's administrator was not created.");
-    await grants.set(operator, administrator.id, everything(config));
-    const service = await accounts.add(operator, { name: SERVICE_ACCOUNT, role: "service" });
-    await grants.set(operator, service.id, SERVICE_SCOPE);
-    return (await tokens.create(operator, service.id, { label: "demo" })).token;
-  } finally {
-    await state.close();
-  }
+  return withAccess(state, config.tenant, async ({ accounts, grants, tokens }) => {
+    const administrator = await accounts.named(ADMINISTRATOR);
+    await grants.set(OPERATOR, administrator.id, everything(config));
+    const service = await accounts.add(OPERATOR, { name: SERVICE_ACCOUNT, role: "service" });
+    await grants.set(OPERATOR, service.id, SERVICE_SCOPE);
+    return (await tokens.create(OPERATOR, service.id, { label: "demo" })).token;
+  });
 }
 
 function everything({ datasets }: Config): Scope {

@@ -2,11 +2,11 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import process from "node:process";
-import { createAccess } from "../../src/access/access.ts";
+import { OPERATOR } from "../../src/access/config-audit.ts";
+import { FIRST_SQL_SCOPE } from "../../src/access/grants.ts";
 import type { Exclusion } from "../../src/catalog/catalog.ts";
 import { draftCatalog, type Rename } from "../../src/catalog/draft.ts";
 import { exclusionsOf } from "../../src/catalog/reviewed-entries.ts";
-import { systemClock } from "../../src/clock.ts";
 import { ConfigShape, DEFAULT_TENANT } from "../../src/config/config.ts";
 import { draftText, SCHEMA_FILE } from "../../src/config/draft-text.ts";
 import { SetupError } from "../../src/errors.ts";
@@ -25,8 +25,8 @@ import {
   variable,
 } from "./private-folder.ts";
 import { readSchema } from "./read-schema.ts";
-import { scryptHasher } from "./scrypt-hasher.ts";
 import { parseStoreAddress, type StoreAddress } from "./store-address.ts";
+import { withAccess } from "./with-access.ts";
 
 export interface InitOptions {
   readonly folder: string;
@@ -142,29 +142,16 @@ function overrideNote(name: "source" | "state", given: string | undefined, env: 
 
 async function createAdministrator(address: StoreAddress, admin: string) {
   const state = await openState(address, { create: true });
-  try {
-    const operator = { kind: "operator" } as const;
-    const { accounts, grants, tokens } = createAccess({
-      state,
-      tenant: DEFAULT_TENANT,
-      clock: systemClock,
-      passwords: scryptHasher,
-    });
+  return withAccess(state, DEFAULT_TENANT, async ({ accounts, grants, tokens }) => {
     const isShared = (await accounts.list()).length > 0;
     if (isShared && (await accounts.find(admin))) {
       throw new SetupError(
         `The state store already has an account ${admin}. To add an instance, copy the existing weir.yaml and ${PRIVATE_FOLDER}/ instead of running init. Otherwise give another --admin or --state.`,
       );
     }
-    const { id, password = "" } = await accounts.add(operator, { name: admin, role: "admin" });
-    await grants.set(operator, id, {
-      capabilities: ["discover", "admin_sql"],
-      datasets: [],
-      content: false,
-    });
-    const { token } = await tokens.create(operator, id, { label: "init" });
+    const { id, password = "" } = await accounts.add(OPERATOR, { name: admin, role: "admin" });
+    await grants.set(OPERATOR, id, FIRST_SQL_SCOPE);
+    const { token } = await tokens.create(OPERATOR, id, { label: "init" });
     return { email: admin.trim(), password, token, isShared };
-  } finally {
-    await state.close();
-  }
+  });
 }

@@ -26,6 +26,8 @@ export interface Accounts {
   add(actor: Actor, account: NewAccount): Promise<{ id: string; password?: string }>;
   list(): Promise<Account[]>;
   find(name: string): Promise<Account | undefined>;
+  /** As `find`, but a missing account is a `SetupError`. */
+  named(name: string): Promise<Account>;
   /** Ends the account's logins, tokens and running queries. */
   disable(actor: Actor, name: string): Promise<void>;
   /** Ends the account's logins. Its personal tokens go on working. */
@@ -50,6 +52,7 @@ export function createAccounts(parts: AccessParts): Accounts {
 
   return {
     find,
+    named,
 
     async list() {
       const rows = await state.read({ sql: `${select} ORDER BY created_at, id`, args: [tenant] });

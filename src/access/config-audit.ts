@@ -6,6 +6,8 @@ import type { Authority } from "./authority.ts";
 export type Actor =
   { readonly kind: "operator" } | { readonly kind: "account"; readonly authority: Authority };
 
+export const OPERATOR: Actor = { kind: "operator" };
+
 /** One row of `config_audit_events`. */
 export interface ConfigChange {
   readonly subjectKind: "grant" | "account" | "token" | "catalog" | "policies";

@@ -1,6 +1,6 @@
 import type { Statement, StateRow } from "../state/state-store.ts";
 import type { AccessParts } from "./access-parts.ts";
-import { auditStatement } from "./config-audit.ts";
+import { auditStatement, OPERATOR } from "./config-audit.ts";
 import { digest } from "./secrets.ts";
 import { readInteger, readJson } from "./stored-rows.ts";
 
@@ -60,7 +60,7 @@ export async function noteConfiguration(parts: AccessParts, config: AuditedConfi
           revision: ++revisions[subject],
           detail: { sections },
         } as const;
-        await session.run(auditStatement(parts, { kind: "operator" }, change));
+        await session.run(auditStatement(parts, OPERATOR, change));
       }
       await session.run({
         sql: `INSERT INTO weir.tenants (tenant_id, policy_epoch, catalog_revision, section_digests)

@@ -10,7 +10,8 @@ import type { Actor, ConfigChange } from "./config-audit.ts";
 import { type Account, EMPTY_SCOPE, readGrant } from "./stored-rows.ts";
 
 const GRANT_LIFETIME = 365n * 86_400n * NS_PER_SECOND;
-const FIRST_SQL_SCOPE: Scope = { ...EMPTY_SCOPE, capabilities: ["discover", "admin_sql"] };
+/** The scope of an administrator's first grant. */
+export const FIRST_SQL_SCOPE: Scope = { ...EMPTY_SCOPE, capabilities: ["discover", "admin_sql"] };
 
 export type AdminSqlResult =
   | { readonly kind: "ok"; readonly grant: Grant }
@@ -181,6 +182,7 @@ function withAdminSql(scope: Scope, enabled: boolean): Scope {
   return { ...scope, capabilities };
 }
 
-function noGrant({ name }: Account): never {
+/** Throws the `SetupError` for an account that has no grant. */
+export function noGrant({ name }: Account): never {
   throw new SetupError(`${name} has no grant. Issue one with \`weir grant set\`.`);
 }

@@ -1,7 +1,8 @@
 import type { Role } from "../../../src/access/authority.ts";
+import { OPERATOR } from "../../../src/access/config-audit.ts";
 import { toRfc3339 } from "../../../src/clock.ts";
 import type { DeploymentFlags } from "../deployment-flags.ts";
-import { asOperator, OPERATOR } from "../operator.ts";
+import { asOperator } from "../operator.ts";
 import { print } from "../output.ts";
 import { readStandardInput } from "../standard-input.ts";
 import { table } from "../table.ts";

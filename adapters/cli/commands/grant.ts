@@ -1,14 +1,15 @@
-import type { Access } from "../../../src/access/access.ts";
 import type { Grant, Scope } from "../../../src/access/authority.ts";
+import { OPERATOR } from "../../../src/access/config-audit.ts";
 import { grantDocument } from "../../../src/access/grant-document.ts";
+import { type Grants, noGrant } from "../../../src/access/grants.ts";
 import { principalOf } from "../../../src/access/stored-rows.ts";
 import { systemClock } from "../../../src/clock.ts";
 import { ScopeShape } from "../../../src/config/scope.ts";
-import { ConfigError, SetupError } from "../../../src/errors.ts";
+import { ConfigError } from "../../../src/errors.ts";
 import type { Deployment } from "../../deployment/load-deployment.ts";
 import { readYamlFile } from "../../deployment/yaml-file.ts";
 import type { DeploymentFlags } from "../deployment-flags.ts";
-import { asOperator, OPERATOR, requireAccount } from "../operator.ts";
+import { asOperator } from "../operator.ts";
 import { print } from "../output.ts";
 
 interface SetFlags extends DeploymentFlags {
@@ -41,16 +42,11 @@ export function renew(name: string, flags: DeploymentFlags): Promise<void> {
 function withGrant(
   name: string,
   flags: DeploymentFlags,
-  work: (
-    grants: Access["grants"],
-    id: string,
-    deployment: Deployment,
-  ) => Promise<Grant | undefined>,
+  work: (grants: Grants, id: string, deployment: Deployment) => Promise<Grant | undefined>,
 ): Promise<void> {
   return asOperator(flags, async (access, deployment) => {
-    const account = await requireAccount(access, name);
-    const grant = await work(access.grants, account.id, deployment);
-    if (!grant) throw new SetupError(`${name} has no grant. Issue one with \`weir grant set\`.`);
+    const account = await access.accounts.named(name);
+    const grant = (await work(access.grants, account.id, deployment)) ?? noGrant(account);
     const principal = principalOf(deployment.config.tenant, account);
     const document = grantDocument(principal, grant, await access.policyEpoch());
     print(flags, document, [

@@ -1,9 +1,10 @@
 import { TOOL_NAMES } from "../../../src/access/authority.ts";
+import { OPERATOR } from "../../../src/access/config-audit.ts";
 import { unknownTools } from "../../../src/access/tokens.ts";
 import { SetupError } from "../../../src/errors.ts";
 import { tokenDocument } from "../../../src/http/api/token-document.ts";
 import type { DeploymentFlags } from "../deployment-flags.ts";
-import { asOperator, OPERATOR, requireAccount } from "../operator.ts";
+import { asOperator } from "../operator.ts";
 import { note, print } from "../output.ts";
 import { table } from "../table.ts";
 
@@ -15,7 +16,7 @@ interface CreateFlags extends DeploymentFlags {
 export async function create(name: string, flags: CreateFlags): Promise<void> {
   const { tool: tools = [], label } = flags;
   const { id, token } = await asOperator(flags, async (access) => {
-    const account = await requireAccount(access, name);
+    const account = await access.accounts.named(name);
     return access.tokens.create(OPERATOR, account.id, { tools, label });
   });
   for (const tool of unknownTools(tools)) {
@@ -27,7 +28,7 @@ export async function create(name: string, flags: CreateFlags): Promise<void> {
 
 export async function list(name: string | undefined, flags: DeploymentFlags): Promise<void> {
   const stored = await asOperator(flags, async (access) => {
-    const owner = name === undefined ? undefined : await requireAccount(access, name);
+    const owner = name === undefined ? undefined : await access.accounts.named(name);
     return access.tokens.list(owner?.id);
   });
   const tokens = stored.map(tokenDocument);
