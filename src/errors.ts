@@ -123,12 +123,15 @@ export class SetupError extends Error {
   override readonly name: string = "SetupError";
 }
 
+/** The keys and list positions that lead to a part of a document. */
+export type Path = readonly (string | number)[];
+
 /** A mistake in a YAML document. Whoever read the file turns `path` into a line number. */
 export class ConfigError extends SetupError {
   override readonly name = "ConfigError";
-  readonly path: readonly (string | number)[];
+  readonly path: Path;
 
-  constructor(path: readonly (string | number)[], message: string) {
+  constructor(path: Path, message: string) {
     super(message);
     this.path = path;
   }

@@ -3,15 +3,13 @@ import { type Drift, findDrift } from "../../src/catalog/drift.ts";
 import { reviewedEntries } from "../../src/catalog/reviewed-entries.ts";
 import { ConfigShape } from "../../src/config/config.ts";
 import type { Review } from "../../src/config/tables.ts";
-import { openYaml } from "../../src/config/yaml-document.ts";
+import { located, readYaml } from "../../src/config/yaml-document.ts";
 import { type NewExclusions, withExclusions } from "../../src/config/yaml-insertion.ts";
-import { ConfigError, SetupError } from "../../src/errors.ts";
+import { SetupError } from "../../src/errors.ts";
 import { randomId } from "../../src/random-id.ts";
 import { RESERVED_TABLE_NAMES } from "../../src/services.ts";
 import type { Deployment } from "./load-deployment.ts";
 import { readSchema } from "./read-schema.ts";
-
-export type { Drift };
 
 /** How `weir.yaml` differs from the source. It changes nothing. */
 export async function checkCatalog(deployment: Deployment): Promise<{ drift: Drift[] }> {
@@ -25,7 +23,7 @@ export async function updateCatalog({ file, source }: Deployment) {
   const schema = await readSchema(source);
   // Read only now, so that an edit made while the source was being read is kept.
   const before = readFileSync(file, "utf8");
-  const { value: config, locate } = openYaml(before, file, ConfigShape);
+  const { value: config, locate } = readYaml(before, file, ConfigShape);
   located(locate, () => reviewedEntries(config, RESERVED_TABLE_NAMES));
   const found = findDrift(config, schema);
   const added = found.filter(({ kind }) => kind === "new");
@@ -55,7 +53,7 @@ function additionsOf(added: readonly Drift[]): NewExclusions[] {
 
 function checkedReview(text: string, file: string): Review {
   try {
-    const { value, locate } = openYaml(text, "With the additions", ConfigShape);
+    const { value, locate } = readYaml(text, "With the additions", ConfigShape);
     located(locate, () => reviewedEntries(value, RESERVED_TABLE_NAMES));
     return value;
   } catch (error) {
@@ -67,14 +65,6 @@ function leftUnchanged(file: string, why: string): SetupError {
   return new SetupError(
     `${file} was left unchanged. ${why} Add by hand what \`weir catalog check\` lists.`,
   );
-}
-
-function located<T>(locate: Deployment["locate"], work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw error instanceof ConfigError ? locate(error) : error;
-  }
 }
 
 /** By a rename, so that a crash or a full disk leaves the old file whole. */

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { type } from "arktype";
-import { openYaml, type YamlDocument } from "../../src/config/yaml-document.ts";
+import { readYaml, type YamlDocument } from "../../src/config/yaml-document.ts";
 import { SetupError } from "../../src/errors.ts";
 
 const decoder = new TextDecoder("utf-8", { fatal: true });
@@ -12,7 +12,7 @@ export function readYamlFile<Shape extends type.Any>(
 ): YamlDocument<Shape["infer"]> {
   const text = readTextFile(path);
   if (text === undefined) throw new SetupError(`${path} does not exist. Check the path.`);
-  return openYaml(text, path, shape);
+  return readYaml(text, path, shape);
 }
 
 /** A UTF-8 file's text without a byte-order mark, or undefined if there is no such file. */

@@ -1,4 +1,5 @@
 import { type ColumnConfig, isUnique, type Review, type TableConfig } from "../config/tables.ts";
+import type { Path } from "../errors.ts";
 import { ConfigError } from "../errors.ts";
 import { foldName } from "../values/text.ts";
 import type { CatalogColumn, CatalogEntries, CatalogTable, Exclusion } from "./catalog.ts";
@@ -10,8 +11,6 @@ const DEFAULT_CLASSIFICATION = "unclassified";
 
 /** SQLite's limit on a table, less the columns that a snapshot may add. */
 export const MAX_COLUMNS = 1990;
-
-type Path = ConfigError["path"];
 
 /** What `weir.yaml` publishes of the source. Throws a `ConfigError` for what it cannot. */
 export function reviewedEntries(review: Review, reservedNames: readonly string[]): CatalogEntries {

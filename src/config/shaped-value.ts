@@ -1,11 +1,10 @@
 import { type } from "arktype";
+import type { Path } from "../errors.ts";
 import { ConfigError } from "../errors.ts";
 import { nearestName } from "../values/nearest-name.ts";
 import { childSchema, choicesOf, expectation, type JsonSchema } from "./json-schema.ts";
 import { orderedRecord } from "./ordered-record.ts";
 import { Blank, type Untyped } from "./untyped-yaml.ts";
-
-type Path = ConfigError["path"];
 
 const NUMBER = /^[-+]?(\d+(_\d+)*(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 

@@ -1,5 +1,6 @@
 import type { type } from "arktype";
 import { YAMLException } from "js-yaml";
+import type { Path } from "../errors.ts";
 import { ConfigError, SetupError } from "../errors.ts";
 import { shapedValue } from "./shaped-value.ts";
 import { Blank, untypedYaml } from "./untyped-yaml.ts";
@@ -14,15 +15,6 @@ export interface YamlDocument<Value> {
 
 /** Reads YAML or JSON as `shape` says. A mistake is a `SetupError` that names its line. */
 export function readYaml<Shape extends type.Any>(
-  text: string,
-  fileName: string,
-  shape: Shape,
-): Shape["infer"] {
-  return openYaml(text, fileName, shape).value;
-}
-
-/** As {@link readYaml}, for a caller that goes on to check more than the shape. */
-export function openYaml<Shape extends type.Any>(
   text: string,
   fileName: string,
   shape: Shape,
@@ -52,6 +44,15 @@ export function openYaml<Shape extends type.Any>(
   }
 }
 
+/** Runs a check of a document's value, and names the file and line of any mistake that it finds. */
+export function located<T>(locate: YamlDocument<unknown>["locate"], check: () => T): T {
+  try {
+    return check();
+  } catch (error) {
+    throw error instanceof ConfigError ? locate(error) : error;
+  }
+}
+
 /** Marks of text that was copied from a page. The errors that they cause point elsewhere. */
 const PASTING_MISTAKES: readonly (readonly [RegExp, string])[] = [
   [/^```/m, "Remove the ``` lines, which are Markdown and not YAML."],
@@ -73,7 +74,7 @@ function syntaxAdvice({ reason }: YAMLException): string {
 }
 
 /** Where the longest part of `path` that exists is written. */
-function offsetOf(text: string, path: ConfigError["path"]): number {
+function offsetOf(text: string, path: Path): number {
   let node = yamlOutline(text);
   let offset = Math.max(node?.start ?? 0, 0);
   for (const key of path) {

@@ -1,10 +1,11 @@
 import type { FieldFilter, FilterOperator, Principal } from "../access/authority.ts";
 import type { FieldType } from "../config/datasets.ts";
+import type { Path } from "../errors.ts";
 import type { Field } from "./dataset.ts";
 import { type Decimal, parseDecimal, toDouble, wholeNeighbours } from "./decimal.ts";
 import { findNamed } from "./find-named.ts";
 import { parseInstant, parseRelative } from "./instant.ts";
-import { Misfit, type Path } from "./misfit.ts";
+import { Misfit } from "./misfit.ts";
 import { MOST_ENTRIES, MOST_VALUES } from "./request.ts";
 import type { TimeZone } from "./time-zone.ts";
 

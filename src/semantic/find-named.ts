@@ -1,5 +1,6 @@
+import type { Path } from "../errors.ts";
 import { nearestName } from "../values/nearest-name.ts";
-import { Misfit, type Path } from "./misfit.ts";
+import { Misfit } from "./misfit.ts";
 
 const MOST_NAMES_LISTED = 12;
 

@@ -1,6 +1,5 @@
+import type { Path } from "../errors.ts";
 import { ConfigError, invalidRequest } from "../errors.ts";
-
-export type Path = readonly (string | number)[];
 
 /**
  * A part of a request that does not fit its dataset. Requests, reports and row policies are checked

@@ -1,10 +1,11 @@
 import type { FieldFilter } from "../access/authority.ts";
 import type { Direction } from "../config/datasets.ts";
+import type { Path } from "../errors.ts";
 import type { Field } from "./dataset.ts";
 import { type FieldTest, resolveTests, type TestContext } from "./field-test.ts";
 import { findNamed } from "./find-named.ts";
 import { GRAINS, type Grain } from "./grain.ts";
-import { Misfit, type Path } from "./misfit.ts";
+import { Misfit } from "./misfit.ts";
 import type { Ordering, SemanticRequest } from "./request.ts";
 import { type TimeZone, timeZoneNamed } from "./time-zone.ts";
 

@@ -1,7 +1,8 @@
 import { FILTER_OPERATORS, type FieldFilter } from "../access/authority.ts";
 import { DIRECTIONS, type Direction } from "../config/datasets.ts";
+import type { Path } from "../errors.ts";
 import { isRecord } from "../values/parameters.ts";
-import { Misfit, type Path } from "./misfit.ts";
+import { Misfit } from "./misfit.ts";
 
 /** The most dimensions, measures, filters or sort keys in one request. */
 export const MOST_ENTRIES = 32;

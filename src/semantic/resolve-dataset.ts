@@ -5,8 +5,9 @@ import type {
   FieldType,
   MeasureConfig,
 } from "../config/datasets.ts";
+import type { Path } from "../errors.ts";
 import type { Dataset, Dimension, Field, Location, Measure } from "./dataset.ts";
-import { Misfit, type Path } from "./misfit.ts";
+import { Misfit } from "./misfit.ts";
 import { type Relations, resolveRelations } from "./resolve-relations.ts";
 import { isEpochUnit, namedTimeUnit, TIME_UNITS, timeUnitOf } from "./time-unit.ts";
 

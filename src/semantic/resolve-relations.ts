@@ -1,9 +1,10 @@
 import type { Catalog, CatalogColumn, CatalogTable } from "../catalog/catalog.ts";
 import type { DatasetConfig } from "../config/datasets.ts";
+import type { Path } from "../errors.ts";
 import { nearestName } from "../values/nearest-name.ts";
 import { foldName } from "../values/text.ts";
 import type { Location, Relation } from "./dataset.ts";
-import { Misfit, type Path } from "./misfit.ts";
+import { Misfit } from "./misfit.ts";
 
 /** SQLite joins at most 64 tables. */
 const MOST_JOINS = 32;

@@ -140,7 +140,7 @@ test("any draft reads back as written, publishes every column in order, and has 
       const schema = given.map((source) => ({ ...source, uniqueKeys: [] }));
       const draft = draftCatalog(schema, { reservedNames, publishAll: true });
       const written = draftText([], draft);
-      const config = readYaml(written, "weir.yaml", ConfigShape);
+      const config = readYaml(written, "weir.yaml", ConfigShape).value;
       assert.equal(JSON.stringify(config.tables), JSON.stringify(draft.tables));
       // An editor's parser, which guesses types, has to see the same names.
       const seen = parse(written, { mapAsMap: true }).get("tables");

@@ -55,6 +55,6 @@ test("the examples in the configuration and catalog pages are valid", () => {
   for (const page of ["docs/configuration.md", "docs/catalog.md"]) {
     const examples = [...read(page).matchAll(/```yaml\n(.*?)```/gs)];
     assert.ok(examples.length > 0);
-    for (const [, text] of examples) reviewedEntries(readYaml(text, page, ConfigShape), []);
+    for (const [, text] of examples) reviewedEntries(readYaml(text, page, ConfigShape).value, []);
   }
 });

@@ -3,11 +3,11 @@ import { test } from "node:test";
 import { reviewedEntries } from "../../src/catalog/reviewed-entries.ts";
 import { ConfigShape } from "../../src/config/config.ts";
 import { ScopeShape } from "../../src/config/scope.ts";
-import { openYaml, readYaml } from "../../src/config/yaml-document.ts";
+import { readYaml } from "../../src/config/yaml-document.ts";
 import { ConfigError } from "../../src/errors.ts";
 
 function entriesOf(text) {
-  const { value, locate } = openYaml(text, "weir.yaml", ConfigShape);
+  const { value, locate } = readYaml(text, "weir.yaml", ConfigShape);
   try {
     return reviewedEntries(value, ["audit_events"]);
   } catch (error) {
@@ -30,7 +30,7 @@ tables:
 `;
 
 test("a file reads the same however it was saved or typed", () => {
-  const expected = readYaml(CLEAN, "weir.yaml", ConfigShape);
+  const expected = readYaml(CLEAN, "weir.yaml", ConfigShape).value;
   assert.equal(expected.tables.cafés.description, "Où l'on boit.");
   const variants = {
     CRLF: CLEAN.replaceAll("\n", "\r\n"),
@@ -45,7 +45,7 @@ test("a file reads the same however it was saved or typed", () => {
     JSON: JSON.stringify(expected, null, "\t"),
   };
   for (const [name, text] of Object.entries(variants)) {
-    assert.deepEqual(readYaml(text, "weir.yaml", ConfigShape), expected, name);
+    assert.deepEqual(readYaml(text, "weir.yaml", ConfigShape).value, expected, name);
   }
 });
 
@@ -57,14 +57,14 @@ test("names that YAML or JavaScript would reinterpret keep their spelling and or
     names,
   );
   assert.equal(entriesOf(named("__proto__")).tables[0].name, "__proto__");
-  assert.equal(readYaml("tenant: 007", "weir.yaml", ConfigShape).tenant, "007");
+  assert.equal(readYaml("tenant: 007", "weir.yaml", ConfigShape).value.tenant, "007");
 });
 
 test("a grant's values keep every digit", () => {
   const text = `capabilities: [query]
 datasets:
   - { dataset: d, fields: [], row_policy: [{ field: f, op: in, values: [9007199254740993, 1.50, no] }] }`;
-  const [{ row_policy }] = readYaml(text, "grant.yaml", ScopeShape).datasets;
+  const [{ row_policy }] = readYaml(text, "grant.yaml", ScopeShape).value.datasets;
   assert.deepEqual(row_policy[0].values, ["9007199254740993", "1.50", "no"]);
 });
 

@@ -26,10 +26,10 @@ test("exclusions are added to any layout, and nothing else changes", () => {
   ];
   for (const before of layouts.flatMap((text) => [text, text.replaceAll("\n", "\r\n")])) {
     const after = withExclusions(before, ADDITIONS);
-    const expected = JSON.parse(JSON.stringify(readYaml(before, "before", ConfigShape)));
+    const expected = JSON.parse(JSON.stringify(readYaml(before, "before", ConfigShape).value));
     expected.exclude["010"] = "New: table.";
     expected.tables.t.exclude = { ...expected.tables.t.exclude, null: "New column." };
-    assert.deepEqual(readYaml(after, after, ConfigShape), expected, after);
+    assert.deepEqual(readYaml(after, after, ConfigShape).value, expected, after);
     assert.deepEqual(after.match(/#.*/g), before.match(/#.*/g));
     if (before.includes("\r")) assert.doesNotMatch(after, /[^\r]\n/);
   }

@@ -22,7 +22,7 @@ const HANG_MS = 20_000;
 /** Does all that a start does with a config, short of opening what it names. */
 function readConfig(text) {
   try {
-    const config = readYaml(text, "weir.yaml", ConfigShape);
+    const config = readYaml(text, "weir.yaml", ConfigShape).value;
     const { limits } = compileConfig(config, systemClock);
     compilePolicies(config.policies, Object.keys(config.tables));
     compileRedactions(config.redactions, limits.result_cell_bytes);

@@ -1,12 +1,11 @@
 import process from "node:process";
+import type { Drift } from "../../../src/catalog/drift.ts";
 import { checkCatalog, updateCatalog } from "../../deployment/catalog-drift.ts";
 import { loadDeployment } from "../../deployment/load-deployment.ts";
 import type { DeploymentFlags } from "../deployment-flags.ts";
 import { count, print } from "../output.ts";
 import { withProgress } from "../progress.ts";
 import { table } from "../table.ts";
-
-type Drift = Awaited<ReturnType<typeof checkCatalog>>["drift"];
 
 const ACTIVITY = "Reading the database's schema";
 const NO_DRIFT = "weir.yaml matches the source.";
@@ -36,7 +35,7 @@ export async function update(flags: DeploymentFlags): Promise<void> {
   print(flags, { added, drift }, lines);
 }
 
-function listing(drift: Drift): string[] {
+function listing(drift: readonly Drift[]): string[] {
   const rows = drift.map((entry) => [entry.table, entry.column ?? "", entry.message]);
   return table(["Table", "Column", "Difference"], rows);
 }

@@ -5,7 +5,7 @@ import { type Grants, noGrant } from "../../../src/access/grants.ts";
 import { principalOf } from "../../../src/access/stored-rows.ts";
 import { systemClock } from "../../../src/clock.ts";
 import { ScopeShape } from "../../../src/config/scope.ts";
-import { ConfigError } from "../../../src/errors.ts";
+import { located } from "../../../src/config/yaml-document.ts";
 import type { Deployment } from "../../deployment/load-deployment.ts";
 import { readYamlFile } from "../../deployment/yaml-file.ts";
 import type { DeploymentFlags } from "../deployment-flags.ts";
@@ -21,7 +21,7 @@ export function set(name: string, flags: SetFlags): Promise<void> {
   const { value: scope, locate } = readYamlFile(flags.file, ScopeShape);
   return withGrant(name, flags, async (grants, accountId, deployment) => {
     const { checkScope } = await reportingOf(deployment);
-    locating(locate, () => checkScope(scope));
+    located(locate, () => checkScope(scope));
     return grants.set(OPERATOR, accountId, scope, { replace: flags.replace });
   });
 }
@@ -61,15 +61,7 @@ function withGrant(
 
 async function reportingOf({ config, locate }: Deployment) {
   const { compileConfig } = await import("../../../src/services.ts");
-  return locating(locate, () => compileConfig(config, systemClock).reporting);
-}
-
-function locating<Result>(locate: Deployment["locate"], work: () => Result): Result {
-  try {
-    return work();
-  } catch (error) {
-    throw error instanceof ConfigError ? locate(error) : error;
-  }
+  return located(locate, () => compileConfig(config, systemClock).reporting);
 }
 
 function stateOf({ revoked, expiresAt }: Grant): string {

@@ -1,5 +1,6 @@
 import process from "node:process";
 import { clientConfiguration } from "../../clients/client-configuration.ts";
+import type { InitResult } from "../../deployment/init-deployment.ts";
 import { initDeployment } from "../../deployment/init-deployment.ts";
 import { DEFAULT_HOST, DEFAULT_PORT } from "../../node/listening.ts";
 import { count, note, type OutputOptions, print } from "../output.ts";
@@ -12,8 +13,6 @@ interface InitFlags extends OutputOptions {
   readonly state?: string;
   readonly publishAll?: boolean;
 }
-
-type Deployment = Awaited<ReturnType<typeof initDeployment>>;
 
 export async function init(flags: InitFlags): Promise<void> {
   const { source, admin, state, publishAll } = flags;
@@ -37,7 +36,7 @@ export async function init(flags: InitFlags): Promise<void> {
   ]);
 }
 
-function review({ published, excluded, renamed, notes }: Deployment): string[] {
+function review({ published, excluded, renamed, notes }: InitResult): string[] {
   const section = (headings: string[], rows: string[][]) =>
     rows.length > 0 ? ["", ...table(headings, rows)] : [];
   const label = (entry: { table: string; column?: string | undefined }) =>
