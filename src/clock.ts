@@ -8,6 +8,8 @@ export interface Clock {
 
 export const NS_PER_MS = 1_000_000n;
 export const NS_PER_SECOND = 1_000_000_000n;
+export const NS_PER_HOUR = 3600n * NS_PER_SECOND;
+export const NS_PER_DAY = 24n * NS_PER_HOUR;
 
 export const systemClock: Clock = {
   now: () => BigInt(Date.now()) * NS_PER_MS,

@@ -1,5 +1,6 @@
 import process from "node:process";
 import { setTimeout } from "node:timers";
+import { onAbort } from "../../src/waiting.ts";
 
 /** Inside the five seconds that a platform allows between its signals. */
 const STOP_LIMIT_MS = 4500;
@@ -16,9 +17,8 @@ export function stopSignal(...others: NodeJS.Signals[]): AbortSignal {
   return controller.signal;
 }
 
-export function whenAborted(signal: AbortSignal): Promise<unknown> {
-  if (signal.aborted) return Promise.resolve();
-  return new Promise((resolve) => signal.addEventListener("abort", resolve));
+export function whenAborted(signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => onAbort(signal, resolve));
 }
 
 /** Ends the process if something, such as a pipe that nobody reads, still holds it by then. */

@@ -1,6 +1,7 @@
 import type { CatalogTable } from "../../src/catalog/catalog.ts";
 import { asWeirError, WeirError } from "../../src/errors.ts";
 import type { ReadOptions, SourceRead, SourceReader } from "../../src/snapshot/source-reader.ts";
+import { onAbort } from "../../src/waiting.ts";
 import { type KnownRelations, openTransaction } from "./read-transaction.ts";
 import { type Lease, SessionPool } from "./session-pool.ts";
 import { sourceFailure } from "./source-failure.ts";
@@ -97,8 +98,7 @@ function stopperOf({ signal, timeoutMs }: ReadOptions): Stopper {
   const stop: Stopper["stop"] = (reason) =>
     controller.abort(new WeirError(reason, { detail: "source_read" }));
   const follow = () => controller.abort(asWeirError(signal.reason, "cancelled"));
-  if (signal.aborted) follow();
-  signal.addEventListener("abort", follow);
+  const stopListening = onAbort(signal, follow);
   // The server has a timeout too, but a broken network would keep its answer from arriving.
   const timer = setTimeout(() => stop("deadline_exceeded"), timeoutMs);
   return {
@@ -106,7 +106,7 @@ function stopperOf({ signal, timeoutMs }: ReadOptions): Stopper {
     stop,
     dispose() {
       clearTimeout(timer);
-      signal.removeEventListener("abort", follow);
+      stopListening();
     },
   };
 }

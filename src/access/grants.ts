@@ -1,5 +1,5 @@
 import { type } from "arktype";
-import { NS_PER_SECOND, toRfc3339 } from "../clock.ts";
+import { NS_PER_DAY, toRfc3339 } from "../clock.ts";
 import { ScopeShape } from "../config/scope.ts";
 import { SetupError, WeirError } from "../errors.ts";
 import type { Statement } from "../state/state-store.ts";
@@ -9,7 +9,7 @@ import { type Authority, CAPABILITIES, type Grant, type Scope } from "./authorit
 import type { Actor, ConfigChange } from "./config-audit.ts";
 import { type Account, EMPTY_SCOPE, readGrant } from "./stored-rows.ts";
 
-const GRANT_LIFETIME = 365n * 86_400n * NS_PER_SECOND;
+const GRANT_LIFETIME = 365n * NS_PER_DAY;
 /** The scope of an administrator's first grant. */
 export const FIRST_SQL_SCOPE: Scope = { ...EMPTY_SCOPE, capabilities: ["discover", "admin_sql"] };
 

@@ -1,4 +1,4 @@
-import { NS_PER_SECOND } from "../clock.ts";
+import { NS_PER_HOUR, NS_PER_SECOND } from "../clock.ts";
 import { randomId } from "../random-id.ts";
 import type { Statement } from "../state/state-store.ts";
 import type { AccessParts } from "./access-parts.ts";
@@ -9,7 +9,7 @@ import { type Origin, payForGuess, throttleLock } from "./login-throttle.ts";
 import { digest } from "./secrets.ts";
 import { signSession } from "./session-jwt.ts";
 
-const LOGIN_LIFETIME = 12n * 3600n * NS_PER_SECOND;
+const LOGIN_LIFETIME = 12n * NS_PER_HOUR;
 /** Bounds the memory and the hashing that strangers can ask of one instance. */
 const MAX_PENDING_LOGINS = 32;
 

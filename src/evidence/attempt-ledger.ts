@@ -1,10 +1,11 @@
+import { NS_PER_DAY } from "../clock.ts";
 import { insertRows, overwriting, placeholders } from "../state/insert-rows.ts";
 import type { Statement, StateRow, StateSession } from "../state/state-store.ts";
 import type { AttemptRecord, AttemptRow } from "./attempt-row.ts";
 import { noteTraffic } from "./coverage.ts";
 import type { Instance } from "./instance.ts";
 import { RollupChanges } from "./rollup-changes.ts";
-import { NS_PER_DAY, OUTCOME_UNKNOWN, UNRESOLVED_GRACE_NS } from "./vocabulary.ts";
+import { OUTCOME_UNKNOWN, UNRESOLVED_GRACE_NS } from "./vocabulary.ts";
 
 /*
  * An attempt is counted in the rollups exactly while it is unresolved in `open_attempts`, or once it

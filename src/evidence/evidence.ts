@@ -5,6 +5,7 @@ import type { Recorder } from "../execution/recorder.ts";
 import type { Slots } from "../execution/slots.ts";
 import type { Log } from "../log.ts";
 import type { StateSession, StateStore, WriteOptions } from "../state/state-store.ts";
+import { pause } from "../waiting.ts";
 import {
   admissionStatements,
   checkpoint,
@@ -104,7 +105,7 @@ export function createEvidence(parts: EvidenceParts): Evidence {
         await observe(session, observed, tables);
         return othersAreWriting(session, instance, BigInt(peerWaitMs) * NS_PER_MS);
       });
-      if (othersAreBehind) await new Promise((resume) => setTimeout(resume, peerWaitMs));
+      if (othersAreBehind) await pause(peerWaitMs);
     },
     close: () => queue.close(),
   };

@@ -1,6 +1,7 @@
+import { NS_PER_DAY, NS_PER_HOUR } from "../clock.ts";
 import type { StateSession } from "../state/state-store.ts";
 import type { Instance } from "./instance.ts";
-import { GRANULARITIES, NS_PER_DAY, NS_PER_HOUR, RETENTION_DAYS } from "./vocabulary.ts";
+import { GRANULARITIES, RETENTION_DAYS } from "./vocabulary.ts";
 
 /** About how many rows one pass takes from each table. It outpaces the batch that it rides with. */
 const PRUNE_ROWS = 500;

@@ -1,4 +1,4 @@
-import { NS_PER_MS, NS_PER_SECOND } from "../clock.ts";
+import { NS_PER_DAY, NS_PER_HOUR, NS_PER_MS, NS_PER_SECOND } from "../clock.ts";
 import { CATEGORY_OF_REASON, type Category } from "../errors.ts";
 
 /** A blocked response is not among them: its computation completed. */
@@ -75,9 +75,6 @@ export const LATENCY_BUCKETS = [1, 5, 10, 25, 50, 100, 250, 500, 1e3, 5e3, 1e4, 
     return { column: `latency_le_${label}`, label, boundNs: BigInt(ms) * NS_PER_MS };
   },
 );
-
-export const NS_PER_HOUR = 3600n * NS_PER_SECOND;
-export const NS_PER_DAY = 24n * NS_PER_HOUR;
 
 export const RETENTION_DAYS = { detail: 30n, hourly: 400n, daily: 1825n } as const;
 

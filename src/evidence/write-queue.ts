@@ -1,4 +1,5 @@
 import type { Log } from "../log.ts";
+import { pause } from "../waiting.ts";
 import type { Entry } from "./attempt-ledger.ts";
 import type { AttemptRecord } from "./attempt-row.ts";
 import type { WriteOperation } from "./metrics.ts";
@@ -70,7 +71,7 @@ export class WriteQueue {
     const pending = () => (this.#entries[0]?.sequence ?? sequence + 1n) <= sequence;
     while (pending()) {
       await this.#writeBatch();
-      if (pending()) await new Promise((resume) => setTimeout(resume));
+      if (pending()) await pause();
     }
   }
 
@@ -78,9 +79,9 @@ export class WriteQueue {
     if (this.#stopped || this.#timer || this.#retry || this.#writing) return;
     if (this.#entries.length === 0) return;
     if (this.#failures === 0) {
-      const pause =
+      const waitMs =
         this.#entries.length < BATCH_ENTRIES ? this.#pausedUntil - performance.now() : 0;
-      this.#timer = setTimeout(this.#writeInBackground, Math.max(pause, 0));
+      this.#timer = setTimeout(this.#writeInBackground, Math.max(waitMs, 0));
       return;
     }
     // Unlike `setTimeout`, this keeps no runtime alive for the length of an outage.

@@ -1,23 +1,22 @@
 import { WeirError } from "../errors.ts";
+import { onAbort } from "../waiting.ts";
 import type { Attempt } from "./attempt.ts";
 
 /** The end of a query's time, or its caller's leaving, as one signal whose reason is the error. */
 export class Deadline {
   readonly #controller = new AbortController();
   readonly #attempt: Attempt;
-  readonly #caller: AbortSignal;
+  readonly #stopListening: () => void;
   readonly #budgetMs: number;
   readonly #hint: string;
   readonly #timer: ReturnType<typeof setTimeout>;
 
   constructor(attempt: Attempt, budgetMs: number, caller: AbortSignal, hint: string) {
     this.#attempt = attempt;
-    this.#caller = caller;
     this.#budgetMs = budgetMs;
     this.#hint = hint;
     this.#timer = setTimeout(this.#expire, Math.ceil(this.remainingMs));
-    if (caller.aborted) this.#cancel();
-    else caller.addEventListener("abort", this.#cancel);
+    this.#stopListening = onAbort(caller, () => this.#controller.abort(callerLeft(attempt)));
   }
 
   get signal(): AbortSignal {
@@ -36,15 +35,13 @@ export class Deadline {
 
   clear(): void {
     clearTimeout(this.#timer);
-    this.#caller.removeEventListener("abort", this.#cancel);
+    this.#stopListening();
   }
 
   readonly #expire = () => {
     const details = { detail: this.#attempt.phase, hint: this.#hint };
     this.#controller.abort(new WeirError("deadline_exceeded", details));
   };
-
-  readonly #cancel = () => this.#controller.abort(callerLeft(this.#attempt));
 }
 
 export function callerLeft(attempt: Attempt): WeirError {

@@ -1,8 +1,9 @@
-import { type Clock, NS_PER_SECOND } from "../clock.ts";
+import { type Clock, NS_PER_DAY, NS_PER_SECOND } from "../clock.ts";
 import type { AuditConfig } from "../config/governance.ts";
 import type { Log } from "../log.ts";
 import { insertRows } from "../state/insert-rows.ts";
 import type { Statement, StateStore } from "../state/state-store.ts";
+import { pause } from "../waiting.ts";
 import type { AuditRow } from "./audit-rows.ts";
 
 export interface AuditLogParts {
@@ -44,7 +45,7 @@ export class AuditLog {
     const { retention_days, buffer_rows } = { ...DEFAULTS, ...config };
     this.#parts = parts;
     this.#capacity = buffer_rows;
-    this.#retentionNs = BigInt(retention_days) * 86_400n * NS_PER_SECOND;
+    this.#retentionNs = BigInt(retention_days) * NS_PER_DAY;
   }
 
   /** Never blocks. Rows that do not fit the buffer are dropped, and counted in the log. */
@@ -69,7 +70,7 @@ export class AuditLog {
       await this.#writing;
       if (this.#failures > 0) return;
       // Requests get a turn between the batches of a backlog.
-      if (this.#written < target) await new Promise((resume) => setTimeout(resume));
+      if (this.#written < target) await pause();
     }
   }
 

@@ -4,6 +4,7 @@ import type { Limits } from "../config/limits.ts";
 import { ConfigError, SetupError, WeirError } from "../errors.ts";
 import { byteLength, foldName } from "../values/text.ts";
 import type { TypedValue } from "../values/typed-value.ts";
+import { pause } from "../waiting.ts";
 import { compilePattern } from "./pattern.ts";
 
 /**
@@ -57,7 +58,7 @@ async function inTurns<T>(steps: Steps<T>, seconds: number): Promise<T> {
       const step = steps.next();
       if (step.done) return step.value;
     } while (performance.now() < pauseAt);
-    await new Promise((resume) => setTimeout(resume));
+    await pause();
   } while (performance.now() < giveUpAt);
   const hint = "The result took too long to redact. Ask for fewer rows or shorter text.";
   throw new WeirError("deadline_exceeded", { detail: "response_controls", hint });

@@ -5,6 +5,7 @@ import type { Attempt } from "../execution/attempt.ts";
 import { callerLeft } from "../execution/deadline.ts";
 import type { Log } from "../log.ts";
 import { randomId } from "../random-id.ts";
+import { onAbort } from "../waiting.ts";
 import type { ApprovalRecords, ApprovalState, Hold } from "./approval-records.ts";
 import type { GovernedCall } from "./governance.ts";
 import type { Webhook } from "./webhook.ts";
@@ -99,9 +100,8 @@ export class WaitingRoom {
     const expiresAt = clock.now() + BigInt(timeoutMs) * NS_PER_MS;
     // The place is taken before the first await, so that concurrent calls cannot pass the bound.
     const woken = new Promise<ApprovalState>((wake) => this.#waiters.set(id, { call, wake }));
-    const leave = () => this.wake(id, "cancelled");
     const timer = setTimeout(() => this.wake(id, "expired"), timeoutMs);
-    signal.addEventListener("abort", leave);
+    const stopListening = onAbort(signal, () => this.wake(id, "cancelled"));
     this.#pollTimer ??= setInterval(() => void this.#poll(), POLL_MS);
     try {
       const giveUp = AbortSignal.any([signal, AbortSignal.timeout(STORE_TIMEOUT_MS)]);
@@ -119,7 +119,7 @@ export class WaitingRoom {
       throw signal.aborted ? callerLeft(attempt) : asWeirError(error, "state_unavailable");
     } finally {
       clearTimeout(timer);
-      signal.removeEventListener("abort", leave);
+      stopListening();
       this.#waiters.delete(id);
       if (this.#waiters.size === 0) {
         clearInterval(this.#pollTimer);

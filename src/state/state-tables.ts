@@ -3,6 +3,7 @@ import type { StateRowsRequest, StateTables } from "../execution/engine.ts";
 import { renderFilter } from "../snapshot/row-filter.ts";
 import { quoteName } from "../values/text.ts";
 import type { SqlValue } from "../values/typed-value.ts";
+import { pause } from "../waiting.ts";
 import { filterRange, type Range } from "./filter-range.ts";
 import type { Paging, PublishedTable } from "./published-table.ts";
 import type { StateSession, StateStore, StateValue } from "./state-store.ts";
@@ -75,7 +76,7 @@ async function* readWindows(
     maxRows -= rows.length;
     const fitting = Math.floor((size * BATCH_ROWS) / (rows.length + 1));
     size = Math.max(WINDOW.smallest, Math.min(fitting, size * 2, WINDOW.largest));
-    if (low <= high) await new Promise((resume) => setTimeout(resume));
+    if (low <= high) await pause();
   }
 }
 

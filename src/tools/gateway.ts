@@ -7,6 +7,7 @@ import { callerLeft } from "../execution/deadline.ts";
 import type { Recorder } from "../execution/recorder.ts";
 import type { Governance } from "../governance/governance.ts";
 import type { Log } from "../log.ts";
+import { onAbort } from "../waiting.ts";
 import { readArguments } from "./arguments.ts";
 import { modeOf } from "./mode-of.ts";
 import type { Tool, ToolDocument } from "./tool.ts";
@@ -59,16 +60,14 @@ export class Gateway {
   async call(request: ToolCall): Promise<ToolDocument> {
     if (this.#closed) throw new WeirError("data_disabled", { hint: "The server is stopping." });
     const controller = new AbortController();
-    const leave = () => controller.abort();
-    if (request.signal?.aborted) leave();
-    request.signal?.addEventListener("abort", leave);
+    const stopListening = onAbort(request.signal, () => controller.abort());
     const outcome = this.#record(request, controller.signal);
     this.#running.set(controller, outcome);
     try {
       return await outcome;
     } finally {
       this.#running.delete(controller);
-      request.signal?.removeEventListener("abort", leave);
+      stopListening();
     }
   }
 

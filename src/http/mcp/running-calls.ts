@@ -1,3 +1,4 @@
+import { onAbort } from "../../waiting.ts";
 import type { RequestId } from "./json-rpc.ts";
 
 interface RunningCall {
@@ -18,16 +19,14 @@ export class RunningCalls {
     work: (signal: AbortSignal) => Promise<Result>,
   ): Promise<Result> {
     const call = { credential, id, controller: new AbortController() };
-    const leave = () => call.controller.abort();
-    if (caller.aborted) leave();
-    caller.addEventListener("abort", leave);
+    const stopListening = onAbort(caller, () => call.controller.abort());
     this.#calls.add(call);
     try {
       return await work(call.controller.signal);
     } finally {
       this.#calls.delete(call);
       // Deno aborts a request's signal after a successful response too.
-      caller.removeEventListener("abort", leave);
+      stopListening();
     }
   }
 

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { systemClock } from "../../../src/clock.ts";
-import { NS_PER_DAY } from "../../../src/evidence/vocabulary.ts";
+import { NS_PER_DAY, systemClock } from "../../../src/clock.ts";
 import { addAccount, OPERATOR } from "../../support/accounts.ts";
 import { deploy, refused } from "../../support/deployment.ts";
 import { browserTest, openPortal } from "./browser.ts";

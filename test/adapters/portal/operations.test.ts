@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { systemClock } from "../../../src/clock.ts";
-import { NS_PER_HOUR } from "../../../src/evidence/vocabulary.ts";
+import { NS_PER_HOUR, systemClock } from "../../../src/clock.ts";
 import { deploy, refused } from "../../support/deployment.ts";
 import { receipts } from "../../support/http.ts";
 import { startCluster } from "../../support/postgres.ts";
