@@ -1,8 +1,8 @@
 import { NS_PER_MS } from "./clock.ts";
+import { toHex } from "./values/hex.ts";
 
 const ID_BYTES = 16;
 const TIME_DIGITS = 12;
-const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
 
 // A call needs several identifiers, and one large draw costs about as much as one small draw.
 const pool = new Uint8Array(ID_BYTES * 256);
@@ -14,8 +14,7 @@ export function randomId(): string {
     crypto.getRandomValues(pool);
     used = 0;
   }
-  let id = "";
-  for (const byte of pool.subarray(used, used + ID_BYTES)) id += HEX[byte];
+  const id = toHex(pool.subarray(used, used + ID_BYTES));
   used += ID_BYTES;
   return id;
 }
@@ -25,9 +24,12 @@ export function timeOrderedId(ns: bigint): string {
   return (ns / NS_PER_MS).toString(16).padStart(TIME_DIGITS, "0") + randomId().slice(TIME_DIGITS);
 }
 
+/** Whether `text` has the form of an identifier of either kind. */
+export function isId(text: string): boolean {
+  return /^[0-9a-f]{32}$/.test(text);
+}
+
 /** The start of the millisecond in a {@link timeOrderedId}. Undefined for text of another form. */
 export function timeOfId(id: string): bigint | undefined {
-  return /^[0-9a-f]{32}$/.test(id)
-    ? BigInt(`0x${id.slice(0, TIME_DIGITS)}`) * NS_PER_MS
-    : undefined;
+  return isId(id) ? BigInt(`0x${id.slice(0, TIME_DIGITS)}`) * NS_PER_MS : undefined;
 }

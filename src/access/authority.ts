@@ -60,6 +60,11 @@ export interface Principal {
   readonly email: string;
 }
 
+/** The account's name: a person's email, or a service account's plain name. */
+export function accountNameOf({ email, applicationId }: Principal): string {
+  return email || applicationId;
+}
+
 export interface Grant {
   readonly revision: bigint;
   readonly scope: Scope;

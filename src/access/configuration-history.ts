@@ -1,4 +1,5 @@
 import type { Statement, StateRow } from "../state/state-store.ts";
+import { isRecord } from "../values/is-record.ts";
 import type { AccessParts } from "./access-parts.ts";
 import { auditStatement, OPERATOR } from "./config-audit.ts";
 import { digest } from "./secrets.ts";
@@ -94,6 +95,6 @@ async function sectionDigests(config: AuditedConfig): Promise<Record<string, str
 
 /** Reordering the keys of a mapping is no change. */
 function sortKeys(_key: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  if (!isRecord(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }

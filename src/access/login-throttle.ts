@@ -1,6 +1,7 @@
 import { NS_PER_SECOND } from "../clock.ts";
 import { placeholders } from "../state/insert-rows.ts";
-import type { Statement } from "../state/state-store.ts";
+import type { Statement, StateRow } from "../state/state-store.ts";
+import { greatest } from "../values/integers.ts";
 import type { AccessParts } from "./access-parts.ts";
 import { digest } from "./secrets.ts";
 import { readInteger } from "./stored-rows.ts";
@@ -61,10 +62,10 @@ export async function payForGuess(
     args: [tenant, ...marks],
   };
 
-  function assess(rows: Awaited<ReturnType<typeof state.read>>) {
+  function assess(rows: readonly StateRow[]) {
     const now = clock.now();
     const owed = (mark: string) =>
-      max(0n, readInteger(rows.find((row) => row.mark === mark)?.clears_at) - now);
+      greatest(0n, readInteger(rows.find((row) => row.mark === mark)?.clears_at) - now);
     const shared = [
       { mark: account, ...ALLOWANCES.account },
       { mark: from, ...ALLOWANCES.address },
@@ -74,7 +75,9 @@ export async function payForGuess(
       { mark: isKnownDevice ? devicePair : pair, ...ALLOWANCES.pair },
       ...(isKnownDevice || owed(familiar) > 0n ? [] : shared),
     ].map((charge) => ({ ...charge, debt: owed(charge.mark) + charge.interval }));
-    const wait = charges.map(({ debt, burst, interval }) => debt - burst * interval).reduce(max);
+    const wait = charges
+      .map(({ debt, burst, interval }) => debt - burst * interval)
+      .reduce(greatest);
     return { now, charges, retryAfterSeconds: Math.ceil(Number(wait) / 1e9) };
   }
 
@@ -128,8 +131,4 @@ function networkOf(address: string): string {
     .map((groups) => groups.split(":").filter(Boolean));
   const zeros = Array<string>(8 - head.length - tail.length).fill("0");
   return [...head, ...zeros, ...tail].slice(0, 4).join(":");
-}
-
-function max(a: bigint, b: bigint): bigint {
-  return a > b ? a : b;
 }

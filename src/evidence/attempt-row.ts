@@ -1,5 +1,7 @@
+import { accountNameOf } from "../access/authority.ts";
 import { CATEGORY_OF_REASON, PHASES } from "../errors.ts";
 import type { Attempt } from "../execution/attempt.ts";
+import { measured } from "../state/measured.ts";
 import type { StateRow, StateValue } from "../state/state-store.ts";
 import type { Instance } from "./instance.ts";
 import type { Outcome } from "./vocabulary.ts";
@@ -47,12 +49,12 @@ export function openRow(instance: Instance, attempt: Attempt): AttemptRow {
     template: attempt.template ?? null,
     profile: attempt.profile ?? null,
     subject_id: principal?.subjectId ?? null,
-    subject_name: principal ? principal.email || principal.applicationId : null,
+    subject_name: principal ? accountNameOf(principal) : null,
     principal_kind: principal?.kind ?? null,
     credential_kind: attempt.authority?.credential.kind ?? null,
-    request_bytes: integer(attempt.requestBytes),
-    sql_bytes: integer(attempt.sqlBytes),
-    parameter_count: integer(attempt.parameterCount),
+    request_bytes: measured(attempt.requestBytes),
+    sql_bytes: measured(attempt.sqlBytes),
+    parameter_count: measured(attempt.parameterCount),
     deadline_at: attempt.deadlineAt ?? null,
     admitted_at: attempt.admittedAt ?? null,
     capacity_outcome: attempt.capacityOutcome ?? null,
@@ -74,8 +76,8 @@ export function finishedRecord(instance: Instance, attempt: Attempt): AttemptRec
     source_table: table,
     measurement: origin === "retained" ? "reuse" : "read",
     quality: partial ? "lower_bound" : rows === null ? "unavailable" : "exact",
-    source_rows: integer(rows),
-    source_bytes: integer(bytes),
+    source_rows: measured(rows),
+    source_bytes: measured(bytes),
   }));
   return { row, sources };
 }
@@ -113,16 +115,12 @@ function resourcesOf({ result, resultBudgetBytes, engineUsage }: Attempt): State
     return result ? quality : "lower_bound";
   };
   return {
-    result_rows: integer(result?.rows),
-    result_json_bytes: integer(result?.bytes),
-    result_budget_bytes: integer(resultBudgetBytes),
-    engine_cpu_ns: integer(engineUsage?.cpuNs),
+    result_rows: measured(result?.rows),
+    result_json_bytes: measured(result?.bytes),
+    result_budget_bytes: measured(resultBudgetBytes),
+    engine_cpu_ns: measured(engineUsage?.cpuNs),
     engine_cpu_quality: graded("exact"),
-    engine_peak_resident_bytes: integer(engineUsage?.peakResidentBytes),
+    engine_peak_resident_bytes: measured(engineUsage?.peakResidentBytes),
     engine_peak_quality: graded(engineUsage?.peakQuality),
   };
-}
-
-function integer(value: number | null | undefined): bigint | null {
-  return typeof value === "number" && Number.isFinite(value) ? BigInt(Math.round(value)) : null;
 }

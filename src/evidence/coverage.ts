@@ -1,5 +1,5 @@
-import { greatest, least } from "../state/integer-order.ts";
 import type { StateRow, StateSession } from "../state/state-store.ts";
+import { greatest, least } from "../values/integers.ts";
 
 /** Where the kept evidence starts. Each boundary is null until the first maintenance. */
 export interface Coverage extends StateRow {

@@ -4,6 +4,7 @@ import { type Limits, PROFILES } from "../config/limits.ts";
 import type { Slots } from "../execution/slots.ts";
 import { insertRows, overwriting } from "../state/insert-rows.ts";
 import type { StateRow, StateSession, StateStore } from "../state/state-store.ts";
+import { MAX_INT64 } from "../values/integers.ts";
 import { VERSION } from "../version.ts";
 import type { Instance } from "./instance.ts";
 import { WRITE_OPERATIONS } from "./metrics.ts";
@@ -18,8 +19,6 @@ export interface Observed {
   readonly slots: Slots;
   readonly health: WriteHealth;
 }
-
-const MAX_COUNTER = 2n ** 63n - 1n;
 
 /** Replaces the stored observation behind each of the named tables that has one. */
 export async function observe(
@@ -56,11 +55,11 @@ function observer({ tenant, processId, id, clock }: Instance): StateRow {
 
 /** Counters since the instance opened. One that outgrows a 64-bit integer stays at the largest. */
 function cumulative(instance: Instance, counters: Record<string, bigint | null>): StateRow {
-  const overflowed = Object.keys(counters).filter((name) => (counters[name] ?? 0n) > MAX_COUNTER);
+  const overflowed = Object.keys(counters).filter((name) => (counters[name] ?? 0n) > MAX_INT64);
   return {
     ...observer(instance),
     ...counters,
-    ...Object.fromEntries(overflowed.map((name) => [name, MAX_COUNTER])),
+    ...Object.fromEntries(overflowed.map((name) => [name, MAX_INT64])),
     observed_from: instance.openedAt,
     counters_overflowed: BigInt(overflowed.length > 0),
   };

@@ -1,10 +1,11 @@
 import type { Authority } from "../access/authority.ts";
+import { accountNameOf } from "../access/authority.ts";
 import { CREDENTIAL_CURRENT } from "../access/still-authorised.ts";
 import { type Clock, toRfc3339 } from "../clock.ts";
 import type { PolicyStage } from "../config/governance.ts";
 import { insertRows, placeholders } from "../state/insert-rows.ts";
+import { measured } from "../state/measured.ts";
 import type { StateRow, StateStore, StateValue, WriteOptions } from "../state/state-store.ts";
-import { measured } from "./audit-rows.ts";
 import type { GovernedCall } from "./governance.ts";
 
 export const APPROVAL_STATES = ["pending", "approved", "denied", "expired", "cancelled"] as const;
@@ -64,7 +65,7 @@ export function approvalRecords(parts: { state: StateStore; tenant: string; cloc
         query_id: attempt.queryId ?? null,
         subject_id: authority.principal.subjectId,
         principal_kind: authority.principal.kind,
-        requester: authority.principal.email || authority.principal.applicationId,
+        requester: accountNameOf(authority.principal),
         tool: call.tool,
         mode: attempt.mode,
         profile: attempt.profile ?? null,

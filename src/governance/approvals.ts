@@ -1,4 +1,5 @@
 import type { Authority } from "../access/authority.ts";
+import { isId } from "../random-id.ts";
 import { byteLength } from "../values/text.ts";
 import type { Approval, ApprovalRecords, DecisionResult } from "./approval-records.ts";
 import type { GovernedCall } from "./governance.ts";
@@ -30,8 +31,6 @@ export interface Approvals {
   decide(authority: Authority, id: string, decision: Decision): Promise<DecisionResult>;
 }
 
-const APPROVAL_ID = /^[0-9a-f]{32}$/;
-
 export function createApprovals(
   records: ApprovalRecords,
   room: WaitingRoom,
@@ -54,7 +53,7 @@ export function createApprovals(
     },
     async decide(authority, id, { decision, justification }) {
       if (!isApprover(authority)) return { kind: "denied" };
-      if (!APPROVAL_ID.test(id)) return { kind: "not_found" };
+      if (!isId(id)) return { kind: "not_found" };
       const verdict = decision === "approve" ? "approved" : "denied";
       const bytes = justification === undefined ? undefined : byteLength(justification);
       const result = await records.decide(id, verdict, authority, bytes);

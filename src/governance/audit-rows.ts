@@ -1,4 +1,5 @@
 import type { Attempt } from "../execution/attempt.ts";
+import { measured } from "../state/measured.ts";
 import type { StateValue } from "../state/state-store.ts";
 import type { Finding } from "./policies.ts";
 
@@ -60,9 +61,4 @@ function auditRow(
     data_audit_event_id: attempt.auditEventId,
     data_audit_role: role,
   } satisfies Record<string, StateValue>;
-}
-
-/** A count as the state store takes it: NULL where nothing was measured. */
-export function measured(count: number | undefined): bigint | null {
-  return count === undefined ? null : BigInt(count);
 }

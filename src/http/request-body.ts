@@ -1,5 +1,5 @@
 import { MAX_REQUEST_BYTES } from "../tools/arguments.ts";
-import { isRecord } from "../values/parameters.ts";
+import { isRecord } from "../values/is-record.ts";
 import { badRequest, HttpError } from "./responses.ts";
 
 /** Far above any real message, and far below what would overflow a recursive reader. */

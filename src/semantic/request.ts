@@ -1,7 +1,7 @@
 import { FILTER_OPERATORS, type FieldFilter } from "../access/authority.ts";
 import { DIRECTIONS, type Direction } from "../config/datasets.ts";
 import type { Path } from "../errors.ts";
-import { isRecord } from "../values/parameters.ts";
+import { isRecord } from "../values/is-record.ts";
 import { Misfit } from "./misfit.ts";
 
 /** The most dimensions, measures, filters or sort keys in one request. */

@@ -1,4 +1,5 @@
 import type { FilterOperator } from "../access/authority.ts";
+import { isInt64 } from "../values/integers.ts";
 import type { Field } from "./dataset.ts";
 import { type Decimal, toDouble, wholeNeighbours } from "./decimal.ts";
 import type { FieldTest, Operand } from "./field-test.ts";
@@ -45,7 +46,7 @@ function holdsIntegers(field: Field): boolean {
 /** Between two integers, `x >= 1.5` is `x >= 2` and `x > 1.5` is `x > 1`, at any size. */
 function storedNumber(number: Decimal, op: FilterOperator, integers: boolean): Stored | null {
   const { below, above } = wholeNeighbours(number);
-  if (BigInt.asIntN(64, below) !== below || BigInt.asIntN(64, above) !== above) {
+  if (!isInt64(below) || !isInt64(above)) {
     // The double nearest to -2^63 - 1 is -2^63, which an integer can equal.
     const double = toDouble(number);
     return double === -(2 ** 63) ? double * (1 + Number.EPSILON) : double;

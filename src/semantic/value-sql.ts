@@ -1,10 +1,9 @@
 import { NS_PER_SECOND } from "../clock.ts";
 import type { FieldType } from "../config/datasets.ts";
+import { MAX_INT64 } from "../values/integers.ts";
 import { quoteName } from "../values/text.ts";
 import type { Dimension, Field, Location, Measure } from "./dataset.ts";
 import { isEpochUnit, TICK_NS, type TimeUnit } from "./time-unit.ts";
-
-const LARGEST_INTEGER = "9223372036854775807";
 
 export function columnSql({ relation, column }: Location): string {
   return `${relation.alias}.${quoteName(column.name)}`;
@@ -27,7 +26,7 @@ export function secondsSql({ location, timeUnit = "date_text" }: Dimension): str
   const ticks = NS_PER_SECOND / TICK_NS[timeUnit];
   if (location.column.type !== "INTEGER") return `CAST(floor(${value} / ${ticks}.0) AS INTEGER)`;
   // Stray text in a numeric column is greater than every number, and so gives NULL.
-  const isNumber = `${value} <= ${LARGEST_INTEGER}`;
+  const isNumber = `${value} <= ${MAX_INT64}`;
   if (ticks === 1n) return `CASE WHEN ${isNumber} THEN ${value} END`;
   const negative = `WHEN ${value} < 0 THEN (${value} - ${ticks - 1n}) / ${ticks}`;
   return `CASE ${negative} WHEN ${isNumber} THEN ${value} / ${ticks} END`;

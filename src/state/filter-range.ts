@@ -1,8 +1,8 @@
 import { NS_PER_MS } from "../clock.ts";
 import { timeOfId } from "../random-id.ts";
 import type { RowFilter } from "../snapshot/row-filter.ts";
+import { greatest, least, MAX_INT64, MIN_INT64 } from "../values/integers.ts";
 import type { SqlValue } from "../values/typed-value.ts";
-import { greatest, least } from "./integer-order.ts";
 
 /** Both ends are included. */
 export interface Range {
@@ -10,8 +10,8 @@ export interface Range {
   readonly high: bigint;
 }
 
-const EVERY_INTEGER: Range = { low: -(2n ** 63n), high: 2n ** 63n - 1n };
-const NO_INTEGER: Range = { low: EVERY_INTEGER.high, high: EVERY_INTEGER.low };
+const EVERY_INTEGER: Range = { low: MIN_INT64, high: MAX_INT64 };
+const NO_INTEGER: Range = { low: MAX_INT64, high: MIN_INT64 };
 
 /**
  * A range of the integer column `time` that holds every row which the filter keeps. The column

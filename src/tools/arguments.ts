@@ -1,7 +1,7 @@
 import { invalidRequest } from "../errors.ts";
 import type { Attempt } from "../execution/attempt.ts";
+import { isRecord } from "../values/is-record.ts";
 import { nearestName } from "../values/nearest-name.ts";
-import { isRecord } from "../values/parameters.ts";
 import { byteLength } from "../values/text.ts";
 import type { Arguments, InputSchema } from "./tool.ts";
 

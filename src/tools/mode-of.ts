@@ -1,6 +1,6 @@
 import type { ToolName } from "../access/authority.ts";
 import type { Mode } from "../execution/attempt.ts";
-import { isRecord } from "../values/parameters.ts";
+import { isRecord } from "../values/is-record.ts";
 import { isEmpty } from "./arguments.ts";
 
 const MODE_OF_TOOL: Record<Exclude<ToolName, "data__query">, Mode> = {

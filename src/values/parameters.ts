@@ -1,4 +1,6 @@
 import { invalidRequest } from "../errors.ts";
+import { isInt64 } from "./integers.ts";
+import { isRecord } from "./is-record.ts";
 import { type Parameters, type TypedValue, VALUE_TYPES } from "./typed-value.ts";
 
 const NAME = /^[A-Za-z_][A-Za-z0-9_]{0,63}$/;
@@ -9,9 +11,7 @@ const LONE_SURROGATE = /\p{Surrogate}/u;
 const ENCODINGS: Record<TypedValue["type"], { fits(value: unknown): boolean; rule: string }> = {
   integer: {
     fits: (value) =>
-      typeof value === "string" &&
-      CANONICAL_INTEGER.test(value) &&
-      BigInt.asIntN(64, BigInt(value)) === BigInt(value),
+      typeof value === "string" && CANONICAL_INTEGER.test(value) && isInt64(BigInt(value)),
     rule: 'An integer is a decimal string in the signed 64-bit range, such as "-42", with no leading zero or plus sign.',
   },
   real: { fits: Number.isFinite, rule: "A real is a finite JSON number." },
@@ -25,10 +25,6 @@ const ENCODINGS: Record<TypedValue["type"], { fits(value: unknown): boolean; rul
   },
   null: { fits: (value) => value === null, rule: "The value of a null is JSON null." },
 };
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Checks a caller's `parameters`. Hints give a parameter's position, never its name or value. */
 export function readParameters(input: unknown, maxCount: number): Parameters {

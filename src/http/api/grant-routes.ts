@@ -1,6 +1,7 @@
 import { type } from "arktype";
 import type { Authority, Grant } from "../../access/authority.ts";
 import { grantDocument } from "../../access/grant-document.ts";
+import { isInt64 } from "../../values/integers.ts";
 import { parseFields } from "../request-body.ts";
 import { badRequest, forbidden, HttpError, json } from "../responses.ts";
 import { type RouteParts, type Routes, type VerifiedRequest, withLogin } from "../route.ts";
@@ -28,7 +29,7 @@ export function grantRoutes(parts: RouteParts): Routes {
     const expected = "expected_revision (a decimal string), enabled (a boolean)";
     const fields = parseFields(body, ChangeShape, expected);
     const revision = BigInt(fields.expected_revision);
-    if (BigInt.asIntN(64, revision) !== revision) {
+    if (!isInt64(revision)) {
       throw badRequest("expected_revision is outside the signed 64-bit range.");
     }
 

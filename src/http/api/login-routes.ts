@@ -1,4 +1,5 @@
 import { type } from "arktype";
+import { accountNameOf } from "../../access/authority.ts";
 import { NS_PER_SECOND } from "../../clock.ts";
 import { deviceCookie, deviceOf, sessionCookie } from "../credentials.ts";
 import { parseFields, readBody } from "../request-body.ts";
@@ -43,7 +44,7 @@ export function loginRoutes(parts: RouteParts): Routes {
   const describeCaller = withCredential(parts, ({ authority: { principal, credential } }) =>
     json({
       id: principal.subjectId,
-      name: principal.email || principal.applicationId,
+      name: accountNameOf(principal),
       role: principal.kind,
       tenant: principal.tenantId,
       credential: credential.kind,

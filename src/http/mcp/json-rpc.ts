@@ -1,4 +1,4 @@
-import { isRecord } from "../../values/parameters.ts";
+import { isRecord } from "../../values/is-record.ts";
 import { MAX_JSON_DEPTH, parseJson } from "../request-body.ts";
 
 export type RequestId = string | number;
