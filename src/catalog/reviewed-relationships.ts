@@ -1,6 +1,6 @@
 import type { Review } from "../config/tables.ts";
 import { ConfigError } from "../errors.ts";
-import { nearestName } from "../values/nearest-name.ts";
+import { didYouMean, nearestName } from "../values/nearest-name.ts";
 import { foldName } from "../values/text.ts";
 import type { Relationship } from "./catalog.ts";
 
@@ -41,8 +41,7 @@ export function reviewedRelationships({ tables, exclude }: Review): Relationship
         });
       } else if (!isExcluded(foldName(references)) && !isLeftOut(references)) {
         const known = [...targets.values()].map((known) => `${known.table}.${known.column}`);
-        const nearest = nearestName(references, known);
-        const advice = nearest ? `Did you mean ${nearest}?` : "Write table.column, or remove it.";
+        const advice = didYouMean(references, known) ?? "Write table.column, or remove it.";
         throw new ConfigError(
           ["tables", table, "columns", column, "references"],
           `${references} is not a published column. ${advice}`,

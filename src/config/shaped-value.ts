@@ -1,7 +1,7 @@
 import { type } from "arktype";
 import type { Path } from "../errors.ts";
 import { ConfigError } from "../errors.ts";
-import { nearestName } from "../values/nearest-name.ts";
+import { didYouMean } from "../values/nearest-name.ts";
 import { childSchema, choicesOf, expectation, type JsonSchema } from "./json-schema.ts";
 import { orderedRecord } from "./ordered-record.ts";
 import { Blank, type Untyped } from "./untyped-yaml.ts";
@@ -96,11 +96,11 @@ function unknownKey(path: Path, value: Untyped, schema: JsonSchema): ConfigError
   const key = String(path.at(-1));
   const known = Object.keys(schema.properties ?? {});
   const patterns = Object.keys(schema.patternProperties ?? {});
-  const nearest = nearestName(key, known);
+  const suggestion = didYouMean(key, known);
   let advice = `The keys here are: ${known.join(", ")}.`;
   if (patterns.length > 0) advice = `A name here must match ${patterns.join(" or ")}.`;
   else if (/:\S/.test(key)) advice = "Put a space after the colon.";
-  else if (nearest) advice = `Did you mean ${nearest}?`;
+  else if (suggestion) advice = suggestion;
   else if (value instanceof Blank) advice += " Inside { }, text with a comma needs quotes.";
   return new ConfigError(path, `Unknown key. ${advice}`);
 }

@@ -1,5 +1,6 @@
 import { FAMILIAR_SECONDS } from "../access/login-throttle.ts";
 import { randomId } from "../random-id.ts";
+import { INVALID_CREDENTIAL } from "../tools/gateway.ts";
 import { declaresJson } from "./request-body.ts";
 import { forbidden, HttpError } from "./responses.ts";
 import { isServedSecurely, type Sites } from "./sites.ts";
@@ -39,12 +40,8 @@ export function credentialOf(request: Request, sites: Sites): string {
 }
 
 export function invalidCredential(): HttpError {
-  return new HttpError(
-    401,
-    "unauthenticated",
-    "The credential is unknown, expired or revoked, or its account is disabled.",
-    { "www-authenticate": 'Bearer realm="weir", error="invalid_token"' },
-  );
+  const challenge = { "www-authenticate": 'Bearer realm="weir", error="invalid_token"' };
+  return new HttpError(401, "unauthenticated", INVALID_CREDENTIAL, challenge);
 }
 
 /** The `Set-Cookie` that stores a login in the browser. A lifetime of zero removes it. */

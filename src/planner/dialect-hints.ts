@@ -1,4 +1,4 @@
-import { nearestName } from "../values/nearest-name.ts";
+import { didYouMean } from "../values/nearest-name.ts";
 import { ALLOWED_FUNCTIONS } from "./functions.ts";
 
 /** How SQLite spells what other dialects have as syntax. */
@@ -90,11 +90,9 @@ export function replacementOf(name: string): string | undefined {
 }
 
 export function unknownFunctionHint(name: string): string {
-  const nearest = nearestName(name, ALLOWED_FUNCTIONS);
   const advice =
     replacementOf(name) ??
-    (nearest
-      ? `Did you mean ${nearest}?`
-      : "Use SQLite's core, date, maths, JSON, aggregate and window functions.");
+    didYouMean(name, ALLOWED_FUNCTIONS) ??
+    "Use SQLite's core, date, maths, JSON, aggregate and window functions.";
   return `This function is not available. ${advice}`;
 }

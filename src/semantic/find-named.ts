@@ -1,5 +1,5 @@
 import type { Path } from "../errors.ts";
-import { nearestName } from "../values/nearest-name.ts";
+import { didYouMean } from "../values/nearest-name.ts";
 import { Misfit } from "./misfit.ts";
 
 const MOST_NAMES_LISTED = 12;
@@ -15,8 +15,8 @@ export function findNamed<T>(known: ReadonlyMap<string, T>, name: string, noun: 
 }
 
 function advice(name: string, names: readonly string[]): string {
-  const nearest = nearestName(name, names);
-  if (nearest) return ` Did you mean ${nearest}?`;
+  const suggestion = didYouMean(name, names);
+  if (suggestion) return ` ${suggestion}`;
   if (names.length === 0) return "";
   const more = names.length > MOST_NAMES_LISTED ? ", …" : ".";
   return ` Choose from: ${names.slice(0, MOST_NAMES_LISTED).join(", ")}${more}`;

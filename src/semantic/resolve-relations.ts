@@ -1,7 +1,7 @@
 import type { Catalog, CatalogColumn, CatalogTable } from "../catalog/catalog.ts";
 import type { DatasetConfig } from "../config/datasets.ts";
 import type { Path } from "../errors.ts";
-import { nearestName } from "../values/nearest-name.ts";
+import { didYouMean } from "../values/nearest-name.ts";
 import { foldName } from "../values/text.ts";
 import type { Location, Relation } from "./dataset.ts";
 import { Misfit } from "./misfit.ts";
@@ -78,6 +78,6 @@ function columnNamed(table: CatalogTable, name: string): CatalogColumn | undefin
 }
 
 function missing(at: Path, message: string, name: string, names: Iterable<string>): Misfit {
-  const nearest = nearestName(name, names);
-  return new Misfit(at, nearest ? `${message} Did you mean ${nearest}?` : message);
+  const suggestion = didYouMean(name, names);
+  return new Misfit(at, suggestion ? `${message} ${suggestion}` : message);
 }

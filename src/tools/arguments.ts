@@ -1,7 +1,7 @@
 import { invalidRequest } from "../errors.ts";
 import type { Attempt } from "../execution/attempt.ts";
 import { isRecord } from "../values/is-record.ts";
-import { nearestName } from "../values/nearest-name.ts";
+import { didYouMean } from "../values/nearest-name.ts";
 import { byteLength } from "../values/text.ts";
 import type { Arguments, InputSchema } from "./tool.ts";
 
@@ -64,8 +64,7 @@ function toJson(value: unknown): string {
 
 function unknownArgument(name: string, schema: InputSchema) {
   const known = Object.keys(schema.properties);
-  const nearest = nearestName(name, known);
-  const advice = nearest ? `Did you mean ${nearest}?` : `It takes: ${known.join(", ") || "none"}.`;
+  const advice = didYouMean(name, known) ?? `It takes: ${known.join(", ") || "none"}.`;
   return invalidRequest(`This tool has no such argument. ${advice}`);
 }
 

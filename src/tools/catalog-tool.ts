@@ -12,7 +12,7 @@ import {
 import type { Clock } from "../clock.ts";
 import { type Limits, PROFILES } from "../config/limits.ts";
 import { invalidRequest } from "../errors.ts";
-import { nearestName } from "../values/nearest-name.ts";
+import { didYouMean } from "../values/nearest-name.ts";
 import { readChoice, readInteger } from "./arguments.ts";
 import type { Arguments, InputSchema, Tool } from "./tool.ts";
 
@@ -141,8 +141,7 @@ function readTableNames(given: unknown, catalog: Catalog): Set<string> {
   for (const [index, name] of given.entries()) {
     if (catalog.table(name)?.name === name) continue;
     const published = catalog.tables.map((table) => table.name);
-    const nearest = nearestName(name, published);
-    const advice = nearest ? `Did you mean ${nearest}?` : "Leave out tables to list them all.";
+    const advice = didYouMean(name, published) ?? "Leave out tables to list them all.";
     throw invalidRequest(`tables[${index}] is not the exact name of a published table. ${advice}`);
   }
   return new Set(given);

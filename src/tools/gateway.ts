@@ -35,6 +35,11 @@ export interface GatewayParts {
   readonly log: Log;
 }
 
+// HTTP refuses these callers before the gateway sees them, in the same words.
+export const INVALID_CREDENTIAL =
+  "The credential is unknown, expired or revoked, or its account is disabled.";
+export const ADMINISTRATORS_ONLY = "/mcp/admin is for administrators. Use /mcp.";
+
 /** The one path that every call takes, whichever transport it came by. */
 export class Gateway {
   readonly #parts: GatewayParts;
@@ -154,13 +159,10 @@ export class Gateway {
 
   async #identify(request: ToolCall, attempt: Attempt, known?: Authority): Promise<Authority> {
     const authority = known ?? (await this.#parts.authenticate(request.credential));
-    if (!authority) {
-      const hint = "The credential is unknown, expired or revoked, or its account is disabled.";
-      throw new WeirError("access_denied", { hint });
-    }
+    if (!authority) throw new WeirError("access_denied", { hint: INVALID_CREDENTIAL });
     attempt.authority = authority;
     if (request.route === "admin" && authority.principal.kind !== "admin") {
-      throw new WeirError("access_denied", { hint: "/mcp/admin is for administrators. Use /mcp." });
+      throw new WeirError("access_denied", { hint: ADMINISTRATORS_ONLY });
     }
     return authority;
   }

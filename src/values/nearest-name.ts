@@ -17,3 +17,9 @@ export function nearestName(name: string, candidates: Iterable<string>): string 
   }
   return nearest;
 }
+
+/** The question that offers {@link nearestName}, if there is one. */
+export function didYouMean(name: string, candidates: Iterable<string>): string | undefined {
+  const nearest = nearestName(name, candidates);
+  return nearest ? `Did you mean ${nearest}?` : undefined;
+}

@@ -1,5 +1,6 @@
 import type { Authority } from "../../access/authority.ts";
 import type { Route } from "../../execution/attempt.ts";
+import { ADMINISTRATORS_ONLY } from "../../tools/gateway.ts";
 import { credentialOf, invalidCredential } from "../credentials.ts";
 import { declaresJson, readBody } from "../request-body.ts";
 import { forbidden, HttpError, json, respond } from "../responses.ts";
@@ -25,7 +26,7 @@ export function mcpRoutes({ access, gateway, sites }: RouteParts): Routes {
     }
     if (!authority) throw invalidCredential();
     if (route === "admin" && authority.principal.kind !== "admin") {
-      throw forbidden("/mcp/admin is for administrators. Use /mcp.");
+      throw forbidden(ADMINISTRATORS_ONLY);
     }
     return authority;
   }
