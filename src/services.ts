@@ -18,7 +18,7 @@ import { Slots } from "./execution/slots.ts";
 import { AUDIT_PUBLICATION } from "./governance/audit-publication.ts";
 import { createGovernor, type Governor } from "./governance/governor.ts";
 import type { Log } from "./log.ts";
-import { createPlanner } from "./planner/create-planner.ts";
+import { createPlanner } from "./planner/planner.ts";
 import { COMPILED_SQL_LIMITS, createReporting } from "./semantic/reporting.ts";
 import { withFailureLog } from "./state/failure-log.ts";
 import { catalogEntriesOf } from "./state/published-table.ts";
@@ -84,19 +84,19 @@ export function compileConfig(config: Config, clock: Clock) {
   return { limits, catalog, reporting, planner: createPlanner(catalog, limits) };
 }
 
-/** Wires the parts together. `recorder` replaces the evidence, for measuring what that costs. */
+/** Wires the parts together. `standIn` replaces the evidence, for measuring what that costs. */
 export async function startServices(
   options: ServiceOptions,
-  recorder?: Recorder,
+  standIn?: Recorder,
 ): Promise<Services> {
   try {
-    return await assemble(options, recorder);
+    return await assemble(options, standIn);
   } catch (error) {
     throw error instanceof ConfigError && options.locate ? options.locate(error) : error;
   }
 }
 
-async function assemble(options: ServiceOptions, recorder?: Recorder): Promise<Services> {
+async function assemble(options: ServiceOptions, standIn?: Recorder): Promise<Services> {
   const { config, passwords, metrics, signingKey, clock = systemClock, log = () => {} } = options;
   const { tenant } = config;
   const { limits, catalog, planner, reporting } = compileConfig(config, clock);
@@ -110,7 +110,8 @@ async function assemble(options: ServiceOptions, recorder?: Recorder): Promise<S
     const shared = { state, tenant, clock, log };
     const webhook = options.approvalWebhook;
     const evidence = createEvidence({ ...shared, limits, slots, metrics });
-    const checkpoint = (attempt: Attempt) => (recorder ?? evidence).checkpoint(attempt);
+    const recorder = standIn ?? evidence;
+    const checkpoint = (attempt: Attempt) => recorder.checkpoint(attempt);
     const governor = await createGovernor({ ...shared, config, webhook, checkpoint });
     const access = createAccess({ ...shared, passwords, signingKey });
     await access.noteConfiguration(config);
@@ -119,7 +120,7 @@ async function assemble(options: ServiceOptions, recorder?: Recorder): Promise<S
       slots,
       clock,
       receipts: createReceipts(shared),
-      recorder: recorder ?? evidence,
+      recorder,
       stateTables: createStateTables({
         ...shared,
         published: PUBLICATIONS.flatMap(({ tables }) => tables),
@@ -139,7 +140,7 @@ async function assemble(options: ServiceOptions, recorder?: Recorder): Promise<S
       isEnabled: (tool) => config.enabled && !config.disabled_tools.includes(tool),
       authenticate: (credential) => access.authenticate(credential),
       governance: governor,
-      recorder: recorder ?? evidence,
+      recorder,
       clock,
       log,
     });

@@ -3,9 +3,10 @@ import type { StoreAddress } from "./store-address.ts";
 
 /** The structure of a source of either kind. Only that kind's driver is loaded. */
 export async function readSchema(source: StoreAddress): Promise<readonly SourceTable[]> {
-  const read =
-    source.kind === "sqlite"
-      ? (await import("../libsql/schema-reader.ts")).sqliteSchemaReader(source.path)
-      : (await import("../postgres/schema-reader.ts")).postgresSchemaReader(source.url);
-  return read();
+  if (source.kind === "postgres") {
+    const { readPostgresSchema } = await import("../postgres/schema-reader.ts");
+    return readPostgresSchema(source.url);
+  }
+  const { readSqliteSchema } = await import("../libsql/schema-reader.ts");
+  return readSqliteSchema(source.path);
 }

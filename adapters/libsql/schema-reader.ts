@@ -1,5 +1,5 @@
 import { isSqliteName } from "../../src/catalog/source-label.ts";
-import type { SchemaReader, SourceTable } from "../../src/catalog/source-schema.ts";
+import type { SourceTable } from "../../src/catalog/source-schema.ts";
 import { foldName, quoteName } from "../../src/values/text.ts";
 import { readColumns, type SchemaObject, whyUnspeakable } from "./schema-columns.ts";
 import { type SchemaFile, textOf, withSchemaFile } from "./schema-file.ts";
@@ -14,8 +14,8 @@ const DOES_NOT_LOAD = {
 };
 
 /** Reads the structure of a SQLite file, which it opens read-only and never creates. */
-export function sqliteSchemaReader(path: string): SchemaReader {
-  return async () => withSchemaFile(path, LOCK_WAIT_MS, readSchema);
+export async function readSqliteSchema(path: string): Promise<SourceTable[]> {
+  return withSchemaFile(path, LOCK_WAIT_MS, readSchema);
 }
 
 function readSchema(file: SchemaFile): SourceTable[] {

@@ -1,10 +1,5 @@
 import type pg from "pg";
-import type {
-  SchemaReader,
-  SourceColumn,
-  SourceName,
-  SourceTable,
-} from "../../src/catalog/source-schema.ts";
+import type { SourceColumn, SourceName, SourceTable } from "../../src/catalog/source-schema.ts";
 import { SetupError } from "../../src/errors.ts";
 import { quoteName } from "../../src/values/text.ts";
 import {
@@ -69,21 +64,19 @@ const RELATIONS = `
   ORDER BY n.nspname <> 'public', n.nspname, c.relname`;
 
 /** Reads the structure of every schema but the system's and `weir`, as the URL's role sees it. */
-export function postgresSchemaReader(url: string): SchemaReader {
-  return async () => {
-    const client = await connect(url);
-    try {
-      return await readTables(client);
-    } catch (error) {
-      if (error instanceof SetupError) throw error;
-      const cause = errorCode(error) || "connection lost";
-      throw new SetupError(
-        `PostgreSQL's system catalogs could not be read (${cause}). See the server's log.`,
-      );
-    } finally {
-      await client.end();
-    }
-  };
+export async function readPostgresSchema(url: string): Promise<SourceTable[]> {
+  const client = await connect(url);
+  try {
+    return await readTables(client);
+  } catch (error) {
+    if (error instanceof SetupError) throw error;
+    const cause = errorCode(error) || "connection lost";
+    throw new SetupError(
+      `PostgreSQL's system catalogs could not be read (${cause}). See the server's log.`,
+    );
+  } finally {
+    await client.end();
+  }
 }
 
 async function readTables(client: pg.Client): Promise<SourceTable[]> {

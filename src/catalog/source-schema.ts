@@ -32,6 +32,7 @@ export interface SourceColumn {
   readonly unusable?: string | undefined;
 }
 
+/** A table or view, as an adapter's schema reader describes it. It holds no stored value. */
 export interface SourceTable extends SourceName {
   readonly description?: string | undefined;
   readonly columns: readonly SourceColumn[];
@@ -48,6 +49,3 @@ export interface SourceTable extends SourceName {
 export function isKeptUnique({ uniqueKeys }: SourceTable, column: string): boolean {
   return uniqueKeys.some((key) => key.length === 1 && key[0] === column);
 }
-
-/** Port: reads a source's structure. It returns no stored value. Rejects with a `SetupError`. */
-export type SchemaReader = () => Promise<readonly SourceTable[]>;

@@ -2,10 +2,10 @@ import { type } from "arktype";
 import { PROFILES } from "./limits.ts";
 import { FieldFilterShape } from "./scope.ts";
 
-export const FIELD_TYPES = ["text", "integer", "real", "boolean", "timestamp"] as const;
+const FIELD_TYPES = ["text", "integer", "real", "boolean", "timestamp"] as const;
 export type FieldType = (typeof FIELD_TYPES)[number];
 
-export const AGGREGATES = ["count", "count_distinct", "sum", "avg", "min", "max"] as const;
+const AGGREGATES = ["count", "count_distinct", "sum", "avg", "min", "max"] as const;
 export type Aggregate = (typeof AGGREGATES)[number];
 
 export const DIRECTIONS = ["asc", "desc"] as const;

@@ -3,7 +3,7 @@ import { type } from "arktype";
 export const POLICY_STAGES = ["request", "response"] as const;
 export type PolicyStage = (typeof POLICY_STAGES)[number];
 
-export const POLICY_ACTIONS = ["deny", "approve", "audit"] as const;
+const POLICY_ACTIONS = ["deny", "approve", "audit"] as const;
 export type PolicyAction = (typeof POLICY_ACTIONS)[number];
 
 const PolicyShape = type({

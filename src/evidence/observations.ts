@@ -3,7 +3,7 @@ import { SCHEMA_REVISION } from "../catalog/schema-page.ts";
 import { type Limits, PROFILES } from "../config/limits.ts";
 import type { Slots } from "../execution/slots.ts";
 import { insertRows, overwriting } from "../state/insert-rows.ts";
-import type { StateRow, StateSession, StateStore } from "../state/state-store.ts";
+import type { Dialect, StateRow, StateSession } from "../state/state-store.ts";
 import { MAX_INT64 } from "../values/integers.ts";
 import { VERSION } from "../version.ts";
 import type { Instance } from "./instance.ts";
@@ -14,7 +14,7 @@ import type { WriteHealth } from "./write-health.ts";
 /** The live parts that are observed. */
 export interface Observed {
   readonly instance: Instance;
-  readonly dialect: StateStore["dialect"];
+  readonly dialect: Dialect;
   readonly limits: Limits;
   readonly slots: Slots;
   readonly health: WriteHealth;

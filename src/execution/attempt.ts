@@ -42,7 +42,8 @@ export interface ResultSize {
 export class Attempt {
   /** It holds `receivedAt`, so that the evidence finds an attempt by its index on that time. */
   readonly id: string;
-  readonly requestId: string;
+  /** Names the call in the log. */
+  readonly requestId = randomId();
   /** Joins the attempt to its audit rows. */
   readonly auditEventId = randomId();
   readonly route: Route;
@@ -85,10 +86,9 @@ export class Attempt {
   #phase: Phase = "authorization";
   #phaseStartedAt: bigint;
 
-  constructor(clock: Clock, route: Route, requestId: string = randomId()) {
+  constructor(clock: Clock, route: Route) {
     this.#clock = clock;
     this.route = route;
-    this.requestId = requestId;
     this.receivedAt = clock.now();
     this.id = timeOrderedId(this.receivedAt);
     this.#startedAt = clock.elapsed();

@@ -1,8 +1,6 @@
 import type { EngineSettings, Job, JobProgress, JobResult } from "../snapshot/job.ts";
 import type { StateTables } from "../snapshot/state-rows.ts";
 
-export type { StateRowsRequest, StateTables, StateTablesRead } from "../snapshot/state-rows.ts";
-
 export interface RunOptions {
   /** Aborting it really stops the work. `run` rejects with its reason once the engine is free. */
   readonly signal: AbortSignal;

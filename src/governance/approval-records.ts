@@ -8,7 +8,7 @@ import { measured } from "../state/measured.ts";
 import type { StateRow, StateStore, StateValue, WriteOptions } from "../state/state-store.ts";
 import type { GovernedCall } from "./governance.ts";
 
-export const APPROVAL_STATES = ["pending", "approved", "denied", "expired", "cancelled"] as const;
+const APPROVAL_STATES = ["pending", "approved", "denied", "expired", "cancelled"] as const;
 export type ApprovalState = (typeof APPROVAL_STATES)[number];
 
 /** An approval as it is stored, listed and sent to the webhook: metadata only. */

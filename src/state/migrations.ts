@@ -1,10 +1,9 @@
 import { SetupError } from "../errors.ts";
 import { accessSchema } from "./schema/access.ts";
-import type { Dialect } from "./schema/dialect.ts";
 import { evidenceSchema } from "./schema/evidence.ts";
 import { governanceSchema } from "./schema/governance.ts";
 import { receiptsSchema } from "./schema/receipts.ts";
-import type { StateSession, StateStore } from "./state-store.ts";
+import type { Dialect, StateSession, StateStore } from "./state-store.ts";
 
 /** The statements that take a store from one version to the next. */
 export type Migration = (dialect: Dialect) => readonly string[];

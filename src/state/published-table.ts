@@ -4,15 +4,13 @@ import type { CatalogEntries, CatalogTable } from "../catalog/catalog.ts";
 export interface PublishedTable {
   /** Its `store` is `state`. Each column's `sourceName` is a column of `from`. */
   readonly table: CatalogTable;
-  /** `weir.name`, or a parenthesised `SELECT`. */
+  /** A parenthesised `SELECT`. Only the rows with the deployment's `tenant_id` are read. */
   readonly from: string;
-  /** The column of `from` that must equal the deployment's tenant. */
-  readonly tenantColumn: string;
   /** How a large table is read in windows. Without it, one statement reads all of the rows. */
   readonly paging?: Paging | undefined;
 }
 
-/** An index on `(tenantColumn, column)`, which also makes a range filter on `column` quick. */
+/** An index on `(tenant_id, column)`, which also makes a range filter on `column` quick. */
 export interface Paging {
   /** The `weir.name` that has the index, and most of the rows behind `from`. */
   readonly table: string;

@@ -1,7 +1,6 @@
 import { LRUCache } from "lru-cache";
-import type { Dialect } from "./schema/dialect.ts";
 import { StateFailure } from "./state-failure.ts";
-import type { Statement, StateValue } from "./state-store.ts";
+import type { Dialect, Statement, StateValue } from "./state-store.ts";
 
 const SPELLINGS: Record<Dialect, (sql: string) => string> = {
   sqlite: (sql) => sql.replace(/\bweir\.|\bFOR (?:SHARE|UPDATE)\b/g, ""),

@@ -30,9 +30,11 @@ export interface WriteOptions {
   readonly onLockWait?: ((ns: bigint) => void) | undefined;
 }
 
+export type Dialect = "sqlite" | "postgres";
+
 /** Port: Weir's own durable store. Every failure rejects with a `StateFailure`. */
 export interface StateStore {
-  readonly dialect: "sqlite" | "postgres";
+  readonly dialect: Dialect;
   /** Reads committed rows. It never waits for a writer. */
   read(statement: Statement, options?: Pick<WriteOptions, "signal">): Promise<readonly StateRow[]>;
   /** Commits all of the statements durably, or none, in as few round trips as it can. */

@@ -1,6 +1,6 @@
 import { WeirError } from "../errors.ts";
-import type { StateRowsRequest, StateTables } from "../execution/engine.ts";
 import { renderFilter } from "../snapshot/row-filter.ts";
+import type { StateRowsRequest, StateTables } from "../snapshot/state-rows.ts";
 import { quoteName } from "../values/text.ts";
 import type { SqlValue } from "../values/typed-value.ts";
 import { pause } from "../waiting.ts";
@@ -66,7 +66,7 @@ async function* readWindows(
   let size = WINDOW.smallest;
   while (low <= high && maxRows > 0) {
     const { rows: ends } = await view.run({
-      sql: windowEndSql(paging, source.tenantColumn),
+      sql: windowEndSql(paging),
       args: [tenant, low, high, BigInt(size)],
     });
     const end = BigInt(ends[0]?.window_end ?? high);
@@ -80,18 +80,18 @@ async function* readWindows(
   }
 }
 
-function windowEndSql({ table, column }: Paging, tenantColumn: string): string {
+function windowEndSql({ table, column }: Paging): string {
   const key = quoteName(column);
   return `
     SELECT ${key} AS window_end FROM ${table}
-    WHERE ${quoteName(tenantColumn)} = ? AND ${key} BETWEEN ? AND ?
+    WHERE tenant_id = ? AND ${key} BETWEEN ? AND ?
     ORDER BY ${key} LIMIT 1 OFFSET ?`;
 }
 
 async function readRows(
   view: StateSession,
   tenant: string,
-  { table, from, tenantColumn, paging }: PublishedTable,
+  { table, from, paging }: PublishedTable,
   { columns, filter, maxRows }: StateRowsRequest,
   window?: Range,
 ): Promise<StateValue[][]> {
@@ -103,7 +103,7 @@ async function readRows(
     return column.sourceName === paging?.column ? `(${quoted} + 0)` : quoted;
   };
   const bindings: SqlValue[] = [tenant];
-  const conditions = [`${quoteName(tenantColumn)} = ?`, renderFilter(filter, columnSql, bindings)];
+  const conditions = ["tenant_id = ?", renderFilter(filter, columnSql, bindings)];
   if (paging && window) {
     conditions.push(`${quoteName(paging.column)} BETWEEN ? AND ?`);
     bindings.push(window.low, window.high);

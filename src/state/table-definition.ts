@@ -63,7 +63,6 @@ export function publish({ name, description, from, paging, ...table }: TableDefi
       columns: columns.map(catalogColumn),
     },
     from: `(${branches.join(" UNION ALL ")})`,
-    tenantColumn: "tenant_id",
     paging,
   } satisfies PublishedTable;
 }

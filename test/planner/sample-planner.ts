@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createCatalog } from "../../src/catalog/catalog.ts";
 import { resolveLimits } from "../../src/config/limits.ts";
-import { createPlanner } from "../../src/planner/create-planner.ts";
+import { createPlanner } from "../../src/planner/planner.ts";
 
 const COLUMNS = {
   t: ["a", "b", "c"],

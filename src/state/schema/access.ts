@@ -1,4 +1,5 @@
-import { clusteredByKey, type Dialect, identityColumn } from "./dialect.ts";
+import type { Dialect } from "../state-store.ts";
+import { clusteredByKey, identityColumn } from "./dialect.ts";
 
 /** Accounts, what they sign in with, what they are granted, and the record of each change. */
 export function accessSchema(dialect: Dialect): string[] {

@@ -1,6 +1,4 @@
-import type { StateStore } from "../state-store.ts";
-
-export type Dialect = StateStore["dialect"];
+import type { Dialect } from "../state-store.ts";
 
 /** The type of a primary key that the store numbers itself, never using a number twice. */
 export function identityColumn(dialect: Dialect): string {

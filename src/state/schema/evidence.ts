@@ -1,4 +1,5 @@
-import { clusteredByKey, type Dialect } from "./dialect.ts";
+import type { Dialect } from "../state-store.ts";
+import { clusteredByKey } from "./dialect.ts";
 
 const ATTEMPT_COLUMNS = `
   tenant_id TEXT NOT NULL,

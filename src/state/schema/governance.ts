@@ -1,7 +1,8 @@
+import type { Dialect } from "../state-store.ts";
 import { identityColumn } from "./dialect.ts";
 
 /** Approvals and audit rows. No column of either can hold a caller's or an approver's text. */
-export function governanceSchema(dialect: "sqlite" | "postgres"): string[] {
+export function governanceSchema(dialect: Dialect): string[] {
   return [
     `CREATE TABLE weir.approvals (
       id TEXT PRIMARY KEY,

@@ -1,4 +1,5 @@
-import { clusteredByKey, type Dialect } from "./dialect.ts";
+import type { Dialect } from "../state-store.ts";
+import { clusteredByKey } from "./dialect.ts";
 
 /**
  * The receipt ledger. A release and a failure both have stage 1, so the key allows a query only

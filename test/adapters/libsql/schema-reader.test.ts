@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { sqliteSchemaReader } from "../../../adapters/libsql/schema-reader.ts";
+import { readSqliteSchema } from "../../../adapters/libsql/schema-reader.ts";
 import { scratchFolder, writeSqlite } from "../../support/deployment.ts";
 
 async function schemaOf(sql) {
@@ -10,7 +10,7 @@ async function schemaOf(sql) {
   const path = join(folder.path, "50% of #1?.db");
   writeSqlite(path, sql);
   const bytes = readFileSync(path);
-  const tables = await sqliteSchemaReader(path)();
+  const tables = await readSqliteSchema(path);
   assert.deepEqual(readFileSync(path), bytes);
   assert.equal(readdirSync(folder.path).length, 1);
   return Object.fromEntries(tables.map((table) => [table.name, table]));
@@ -110,9 +110,9 @@ test("a file that cannot be a source is refused with the cause, and none is crea
   const at = (name) => join(folder.path, name);
   writeFileSync(at("text.db"), "id,name\n".repeat(100));
   writeSqlite(at("utf16.db"), "PRAGMA encoding = 'UTF-16le'; CREATE TABLE t (a)");
-  await assert.rejects(sqliteSchemaReader(at("missing.db"))(), /missing\.db does not exist/);
-  await assert.rejects(sqliteSchemaReader(at("text.db"))(), /not a SQLite database/);
-  await assert.rejects(sqliteSchemaReader(folder.path)(), /not a SQLite database file/);
-  await assert.rejects(sqliteSchemaReader(at("utf16.db"))(), /UTF-16/);
+  await assert.rejects(readSqliteSchema(at("missing.db")), /missing\.db does not exist/);
+  await assert.rejects(readSqliteSchema(at("text.db")), /not a SQLite database/);
+  await assert.rejects(readSqliteSchema(folder.path), /not a SQLite database file/);
+  await assert.rejects(readSqliteSchema(at("utf16.db")), /UTF-16/);
   assert.deepEqual(readdirSync(folder.path).sort(), ["text.db", "utf16.db"]);
 });

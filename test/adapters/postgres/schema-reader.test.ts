@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { loadDeployment } from "../../../adapters/deployment/load-deployment.ts";
-import { postgresSchemaReader } from "../../../adapters/postgres/schema-reader.ts";
+import { readPostgresSchema } from "../../../adapters/postgres/schema-reader.ts";
 import { findDrift } from "../../../src/catalog/drift.ts";
 import { deploy, refused } from "../../support/deployment.ts";
 import { postgresTest } from "../../support/postgres.ts";
@@ -58,7 +58,7 @@ postgresTest("a schema is read as a read-only role sees it", async (database, t)
     REVOKE SELECT ON partly, forbidden FROM ${role.name};
     GRANT SELECT (id) ON partly TO ${role.name};
     ALTER VIEW orphaned OWNER TO ${role.name};`);
-  const tables = await postgresSchemaReader(role.url)();
+  const tables = await readPostgresSchema(role.url);
   const table = (name) => tables.find((found) => found.name === name);
   const users = { schema: "public", name: "users" };
 
@@ -164,7 +164,7 @@ postgresTest("a user's function is trusted only with nothing to hide", async (da
     await refused(weir.query("SELECT * FROM roles"), "invalid_request");
 
     const { config } = await loadDeployment({ config: weir.configFile, env: {} });
-    const schema = await postgresSchemaReader(source)();
+    const schema = await readPostgresSchema(source);
     assert.deepEqual(findDrift(config, schema), []);
     delete config.tables.tags.columns.api_key;
     const unsafe = findDrift(config, schema).filter(({ kind }) => kind === "unsafe");

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { postgresSchemaReader } from "../../../adapters/postgres/schema-reader.ts";
+import { readPostgresSchema } from "../../../adapters/postgres/schema-reader.ts";
 import { postgresTest } from "../../support/postgres.ts";
 import { openSource } from "../../support/source-reading.ts";
 
@@ -111,7 +111,7 @@ postgresTest(
         await database.query(`INSERT INTO "of ${type}" (value) VALUES ($1)`, [input]);
       }
     }
-    const schema = await postgresSchemaReader(database.url)();
+    const schema = await readPostgresSchema(database.url);
     await using source = await openSource(database.url);
 
     for (const [type, [storage, ...pairs]] of Object.entries(CASES)) {
