@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { ROLES } from "../../src/access/authority.ts";
 import { VERSION } from "../../src/version.ts";
-import { DEFAULT_HOST, DEFAULT_PORT } from "../node/listening.ts";
+import { DEFAULT_HOST, DEFAULT_PORT } from "../listening.ts";
 
 const PARAMETER_HELP = `
 Parameters:

@@ -1,5 +1,5 @@
 import { createWeir, type WeirOptions } from "../../src/weir.ts";
-import { hostName, isEveryAddress, type ListenOptions } from "../node/listening.ts";
+import { hostName, isEveryAddress, type ListenOptions } from "../listening.ts";
 import { jsonLog } from "./json-log.ts";
 import { exitWithin, whenAborted } from "./stop-signal.ts";
 

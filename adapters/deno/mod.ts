@@ -5,5 +5,5 @@
  */
 
 export { loadOptions } from "../deployment/load-options.ts";
-export type { Listening, ListenOptions } from "../node/listening.ts";
+export type { Listening, ListenOptions } from "../listening.ts";
 export { serve } from "./serve.ts";

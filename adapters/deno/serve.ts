@@ -7,7 +7,7 @@ import {
   type Listening,
   type ListenOptions,
   listenFailure,
-} from "../node/listening.ts";
+} from "../listening.ts";
 
 interface DenoServer {
   readonly addr: { readonly port: number };

@@ -8,6 +8,7 @@ import { type NewExclusions, withExclusions } from "../../src/config/yaml-insert
 import { SetupError } from "../../src/errors.ts";
 import { randomId } from "../../src/random-id.ts";
 import { RESERVED_TABLE_NAMES } from "../../src/services.ts";
+import { errorCode } from "../error-code.ts";
 import type { Deployment } from "./load-deployment.ts";
 import { readSchema } from "./read-schema.ts";
 
@@ -76,6 +77,6 @@ function replaceFile(file: string, text: string): void {
     renameSync(temporary, target);
   } catch (error) {
     rmSync(temporary, { force: true });
-    throw leftUnchanged(file, `It cannot be written (${(error as NodeJS.ErrnoException).code}).`);
+    throw leftUnchanged(file, `It cannot be written (${errorCode(error)}).`);
   }
 }

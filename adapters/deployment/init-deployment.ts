@@ -12,17 +12,17 @@ import { draftText, SCHEMA_FILE } from "../../src/config/draft-text.ts";
 import { SetupError } from "../../src/errors.ts";
 import { RESERVED_TABLE_NAMES } from "../../src/services.ts";
 import { type AddressSetting, addressSetting } from "./address-setting.ts";
+import type { Environment } from "./environment.ts";
+import { variable } from "./environment.ts";
 import { CONFIG_FILE, requireSeparate } from "./load-deployment.ts";
 import { NewFiles } from "./new-files.ts";
 import { openState } from "./open-state.ts";
 import {
   DEFAULT_STATE,
-  type Environment,
   PRIVATE_FOLDER,
   SECRETS,
   secretPath,
   storedSecret,
-  variable,
 } from "./private-folder.ts";
 import { readSchema } from "./read-schema.ts";
 import { parseStoreAddress, type StoreAddress } from "./store-address.ts";

@@ -3,14 +3,9 @@ import { dirname, resolve } from "node:path";
 import process from "node:process";
 import { type Config, ConfigShape } from "../../src/config/config.ts";
 import { ConfigError, SetupError } from "../../src/errors.ts";
-import {
-  DEFAULT_STATE,
-  type Environment,
-  PRIVATE_FOLDER,
-  SECRETS,
-  storedSecret,
-  variable,
-} from "./private-folder.ts";
+import type { Environment } from "./environment.ts";
+import { variable } from "./environment.ts";
+import { DEFAULT_STATE, PRIVATE_FOLDER, SECRETS, storedSecret } from "./private-folder.ts";
 import { parseStoreAddress, type StoreAddress } from "./store-address.ts";
 import { readYamlFile } from "./yaml-file.ts";
 

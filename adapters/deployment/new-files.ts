@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { SetupError } from "../../src/errors.ts";
+import { errorCode } from "../error-code.ts";
 
 /** Creates files without replacing any, and can take back exactly what it created. */
 export class NewFiles {
@@ -38,7 +39,7 @@ function attempt<T>(path: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
+    const code = errorCode(error);
     const advice = code === "EEXIST" ? "It exists already." : "Check the folder's permissions.";
     throw new SetupError(`Cannot create ${path} (${code}). ${advice}`);
   }

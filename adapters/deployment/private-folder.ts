@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readTextFile } from "./yaml-file.ts";
+import { readTextFile } from "./text-file.ts";
 
 /** Beside `weir.yaml`: readable by its owner only, and ignored by git. */
 export const PRIVATE_FOLDER = ".weir";
@@ -12,13 +12,6 @@ export const SECRETS = {
   signingKey: { variable: "WEIR_SIGNING_KEY", file: "signing-key" },
 } as const;
 export type SecretName = keyof typeof SECRETS;
-
-export type Environment = Readonly<Record<string, string | undefined>>;
-
-/** A variable that is set to nothing counts as unset, as platforms and shells often leave them. */
-export function variable(env: Environment, name: string): string | undefined {
-  return env[name]?.trim() || undefined;
-}
 
 export function secretPath(folder: string, name: SecretName): string {
   return join(folder, PRIVATE_FOLDER, SECRETS[name].file);

@@ -1,6 +1,7 @@
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { SetupError } from "../../src/errors.ts";
+import { errorCode } from "../error-code.ts";
 
 /**
  * Makes sure that the state file exists, and returns a test of whether it is still that file.
@@ -24,6 +25,6 @@ function createPrivately(path: string): void {
   try {
     writeFileSync(path, "", { flag: "wx", mode: 0o600 });
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    if (errorCode(error) !== "EEXIST") throw error;
   }
 }

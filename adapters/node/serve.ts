@@ -11,7 +11,7 @@ import {
   type Listening,
   type ListenOptions,
   listenFailure,
-} from "./listening.ts";
+} from "../listening.ts";
 
 /** Longer than a proxy's usual minute, so that it never reuses a connection as it closes. */
 const KEEP_ALIVE_MS = 75_000;

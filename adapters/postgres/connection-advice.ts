@@ -1,4 +1,5 @@
 import { SetupError } from "../../src/errors.ts";
+import { errorCode } from "../error-code.ts";
 
 /** Matched against an error's code and message, most telling first. */
 const ADVICE: readonly (readonly [RegExp, string])[] = [
@@ -53,9 +54,4 @@ export function connectionAdvice(errors: readonly unknown[]): SetupError {
   return new SetupError(
     found?.[1] ?? "Could not connect to PostgreSQL. Check the URL, and the server's log.",
   );
-}
-
-/** An error's SQLSTATE or system code, or the empty string. */
-export function errorCode(error: unknown): string {
-  return error instanceof Error && "code" in error ? String(error.code) : "";
 }

@@ -2,6 +2,7 @@ import type pg from "pg";
 import type { SourceColumn, SourceName, SourceTable } from "../../src/catalog/source-schema.ts";
 import { SetupError } from "../../src/errors.ts";
 import { quoteName } from "../../src/values/text.ts";
+import { errorCode } from "../error-code.ts";
 import {
   COLUMNS_JSON,
   HAS_HEIRS,
@@ -12,7 +13,6 @@ import {
   type RelationKind,
 } from "./column-catalog.ts";
 import { connect } from "./connection.ts";
-import { errorCode } from "./connection-advice.ts";
 import { type Derivations, readDerivations } from "./derivations.ts";
 import { typeMapping } from "./type-mapping.ts";
 

@@ -1,6 +1,6 @@
 import { SetupError, WeirError } from "../../src/errors.ts";
 import { SqlFault } from "../../src/snapshot/connection.ts";
-import { errorCode } from "./connection-advice.ts";
+import { errorCode } from "../error-code.ts";
 
 const UNREACHABLE = "The source database cannot be reached. Try again, or tell its operator.";
 

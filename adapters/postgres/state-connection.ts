@@ -2,7 +2,7 @@ import type pg from "pg";
 import { translator } from "../../src/state/state-dialect.ts";
 import { StateFailure, type StateFault } from "../../src/state/state-failure.ts";
 import type { Statement, StatementResult } from "../../src/state/state-store.ts";
-import { errorCode } from "./connection-advice.ts";
+import { errorCode } from "../error-code.ts";
 import { StateBatch } from "./state-batch.ts";
 
 /** A commit in flight is given a moment to be acknowledged, so that its outcome is seldom unknown. */

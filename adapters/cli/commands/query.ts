@@ -10,7 +10,7 @@ import { withProgress } from "../progress.ts";
 import { readStandardInput } from "../standard-input.ts";
 import { stopSignal } from "../stop-signal.ts";
 import { table } from "../table.ts";
-import { tokenFromEnvironment } from "../token-holder.ts";
+import { tokenFromEnvironment } from "../token-from-environment.ts";
 
 interface QueryFlags extends DeploymentFlags {
   readonly param?: readonly string[];

@@ -7,7 +7,7 @@ import { jsonLog } from "../json-log.ts";
 import { boundedLines } from "../standard-input.ts";
 import { StdioSession } from "../stdio-session.ts";
 import { exitWithin, stopSignal, whenAborted } from "../stop-signal.ts";
-import { tokenFromEnvironment } from "../token-holder.ts";
+import { tokenFromEnvironment } from "../token-from-environment.ts";
 
 /** How long calls may go on once the input has ended, for a script that pipes them in. */
 const FINISH_MS = 3000;

@@ -1,4 +1,5 @@
-import { SetupError } from "../../src/errors.ts";
+import { SetupError } from "../src/errors.ts";
+import { errorCode } from "./error-code.ts";
 
 export interface ListenOptions {
   /** Defaults to 127.0.0.1. */
@@ -37,7 +38,7 @@ export function hostName(host: string): string {
 
 /** Says what to do about a failure to listen, from the code that either runtime gives it. */
 export function listenFailure(error: unknown, host: string, port: number): SetupError {
-  const code = error instanceof Error && "code" in error ? error.code : undefined;
+  const code = errorCode(error);
   if (code === "EADDRINUSE") {
     return new SetupError(`Port ${port} is in use. Stop what holds it, or choose another --port.`);
   }
