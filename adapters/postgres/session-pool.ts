@@ -1,5 +1,5 @@
 import { stateQuery } from "./live-relation.ts";
-import type { TextTraits } from "./pushdown/text-tests.ts";
+import type { TextTraits } from "./pushdown/text-conditions.ts";
 import { Session } from "./session.ts";
 
 /** What a connection found out about its server when it was opened. */

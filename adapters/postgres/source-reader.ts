@@ -8,7 +8,7 @@ import { sourceFailure } from "./source-failure.ts";
 import { sourceRead } from "./source-read.ts";
 import { STAMP_QUERY, stampOf } from "./stamp.ts";
 
-const MOST_ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
 
 /** How long a query waits for its locks before idle work is made to give up its own. */
 const YIELD_LOCKS_AFTER_MS = 1500;
@@ -30,11 +30,11 @@ export function postgresSourceReader(url: string): SourceReader {
     for (let attempt = 1; ; attempt++) {
       const lease = await pool.lease(signal);
       try {
-        return await work(lease, attempt === MOST_ATTEMPTS);
+        return await work(lease, attempt === MAX_ATTEMPTS);
       } catch (error) {
         void lease.session.close();
         lease.release();
-        if (signal.aborted || attempt === MOST_ATTEMPTS) throw error;
+        if (signal.aborted || attempt === MAX_ATTEMPTS) throw error;
         known.clear();
       }
     }

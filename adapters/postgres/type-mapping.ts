@@ -89,7 +89,7 @@ const MAPPING_OF_TYPE = new Map<string, TypeMapping>(
 
 const WHOLE_NUMERIC = mapping("INTEGER", "wholeNumeric", { unit: "whole number; NaN is NULL" });
 const LONG_NUMERIC = text("whole number too long for INTEGER, as decimal text");
-const MOST_INTEGER_DIGITS = 18;
+const MAX_INTEGER_DIGITS = 18;
 
 /** `concat` prints as `psql` does, which a cast need not; `IS NULL` would look inside a composite. */
 const textForm = (column: string) => `CASE num_nulls(${column}) WHEN 0 THEN concat(${column}) END`;
@@ -104,7 +104,7 @@ export function typeMapping(column: NativeColumn, published?: StorageClass): Typ
 function naturalMapping({ type, modifier, declared }: NativeColumn): TypeMapping {
   // A numeric's modifier is 4 more than its precision in the high half and its scale in the low.
   if (type === "numeric" && modifier >= 4 && ((modifier - 4) & 0xffff) === 0) {
-    return (modifier - 4) >> 16 <= MOST_INTEGER_DIGITS ? WHOLE_NUMERIC : LONG_NUMERIC;
+    return (modifier - 4) >> 16 <= MAX_INTEGER_DIGITS ? WHOLE_NUMERIC : LONG_NUMERIC;
   }
   return MAPPING_OF_TYPE.get(type) ?? text(`${declared}, in PostgreSQL's text form`, textForm);
 }

@@ -6,7 +6,8 @@ import { GRANULARITIES, RETENTION_DAYS } from "./vocabulary.ts";
 /** About how many rows one pass takes from each table. It outpaces the batch that it rides with. */
 const PRUNE_ROWS = 500;
 
-const DETAIL_TABLES = [
+/** The tables that keep a row for as long as an attempt, each with the column that dates it. */
+const KEPT_AS_DETAIL = [
   ["weir.attempts", "received_at"],
   ["weir.attempt_sources", "received_at"],
   ["weir.receipts", "admitted_at"],
@@ -72,7 +73,7 @@ export async function prune(session: StateSession, { tenant, clock }: Instance):
     });
     more ||= changes >= PRUNE_ROWS;
   };
-  for (const [table, time] of DETAIL_TABLES) await dropOldest(table, time, detail);
+  for (const [table, time] of KEPT_AS_DETAIL) await dropOldest(table, time, detail);
   for (const { granularity } of GRANULARITIES) {
     const before = granularity === "hour" ? hourly : daily;
     await dropOldest("weir.rollups", "bucket_start", before, `AND granularity = '${granularity}'`);

@@ -52,7 +52,7 @@ export class WaitingRoom {
     this.#requireRoom(call);
     const { phase } = attempt;
     attempt.enter("approval_wait");
-    const state = await this.#await(call, hold);
+    const state = await this.#waitForEnding(call, hold);
     this.#log("approval_ended", attempt, state);
     if (signal.aborted) throw callerLeft(attempt);
     if (state === "cancelled") throw stopping();
@@ -92,7 +92,7 @@ export class WaitingRoom {
     throw new WeirError("rate_limited", { hint });
   }
 
-  async #await(call: GovernedCall, hold: Hold): Promise<ApprovalState> {
+  async #waitForEnding(call: GovernedCall, hold: Hold): Promise<ApprovalState> {
     const { records, webhook, checkpoint, clock } = this.#parts;
     const { attempt, signal } = call;
     const id = randomId();

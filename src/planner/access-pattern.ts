@@ -22,7 +22,7 @@ import {
 } from "./scope.ts";
 
 /** An index on more terms than this is not worth advising. */
-const MOST_TERMS = 16;
+const MAX_TERMS = 16;
 
 /** What one `SELECT` groups its rows by, or else what it takes the first few by. */
 export interface Arrangement {
@@ -36,10 +36,10 @@ export function arrangementOf(query: Query, arm: Arm, scopes: Scopes): Arrangeme
   if (node.type !== "SelectFrom") return { keys: [], order: [] };
   const meaning = (term: Expr) => meaningOf(term, arm, scopes);
   if (node.groupBy || node.distinctness === "Distinct") {
-    const isShort = (node.groupBy ?? arm.outputs).length <= MOST_TERMS;
+    const isShort = (node.groupBy ?? arm.outputs).length <= MAX_TERMS;
     return { keys: isShort ? (node.groupBy?.map(meaning) ?? arm.outputs) : [], order: [] };
   }
-  const terms = limit && !compounds && !mayCollapse(node) ? orderBy.slice(0, MOST_TERMS) : [];
+  const terms = limit && !compounds && !mayCollapse(node) ? orderBy.slice(0, MAX_TERMS) : [];
   return { keys: [], order: terms.map(({ expr }) => meaning(expr).column) };
 }
 

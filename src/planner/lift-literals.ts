@@ -20,7 +20,7 @@ const COMPARISONS = new Set([
   "Greater",
   "GreaterEquals",
 ]);
-const MOST_LITERALS = 32;
+const MAX_LITERALS = 32;
 
 export function liftLiterals(sql: string, root: AstNode): Plan["lifted"] {
   const operands = nodesOf(root, ({ type }) => type !== "ExprResultColumn")
@@ -32,7 +32,7 @@ export function liftLiterals(sql: string, root: AstNode): Plan["lifted"] {
   const parameters: Record<string, TypedValue> = {};
   for (const operand of operands) {
     const value = literalValue(operand);
-    if (!value || names.size === MOST_LITERALS) continue;
+    if (!value || names.size === MAX_LITERALS) continue;
     const name = `0v${names.size}`;
     names.set(operand, `:${name}`);
     parameters[name] = value;

@@ -3,7 +3,7 @@ import { WeirError } from "../errors.ts";
 import type { Dataset, Dimension, Field } from "./dataset.ts";
 import { type FieldTest, resolveTests, type TestContext } from "./field-test.ts";
 import { findNamed } from "./find-named.ts";
-import { inDocument, Misfit, reporting } from "./misfit.ts";
+import { inDocument, Misfit, replacingMisfit } from "./misfit.ts";
 import { UTC } from "./time-zone.ts";
 
 /** Stands for any caller while an operator's filters are checked. */
@@ -43,7 +43,7 @@ export function viewsOf(datasets: ReadonlyMap<string, Dataset>, scope: Scope) {
 
 /** The tests that every row must pass. A policy that no longer fits the config allows nothing. */
 export function policyOf({ dataset, policy }: DatasetView, principal: Principal, now: bigint) {
-  return reporting(
+  return replacingMisfit(
     () => resolvePolicy(dataset, policy, principal, now),
     () => new WeirError("access_denied", { hint: STALE_POLICY }),
   );

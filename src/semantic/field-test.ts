@@ -6,7 +6,7 @@ import { type Decimal, parseDecimal, toDouble, wholeNeighbours } from "./decimal
 import { findNamed } from "./find-named.ts";
 import { parseInstant, parseRelative } from "./instant.ts";
 import { Misfit } from "./misfit.ts";
-import { MOST_ENTRIES, MOST_VALUES } from "./request.ts";
+import { MAX_ENTRIES, MAX_VALUES } from "./request.ts";
 import type { TimeZone } from "./time-zone.ts";
 
 const LONGEST_TEXT = 4096;
@@ -91,8 +91,8 @@ function operatorsOf(type: FieldType): readonly FilterOperator[] {
 /** Checks a list of filters. Throws `Misfit`: one that cannot be applied is never dropped. */
 export function resolveTests(filters: readonly FieldFilter[], context: TestContext, at: Path) {
   const values = filters.reduce((count, filter) => count + (filter.values?.length ?? 0), 0);
-  if (filters.length > MOST_ENTRIES || values > MOST_VALUES) {
-    throw new Misfit(at, `Use at most ${MOST_ENTRIES} filters, with ${MOST_VALUES} values in all.`);
+  if (filters.length > MAX_ENTRIES || values > MAX_VALUES) {
+    throw new Misfit(at, `Use at most ${MAX_ENTRIES} filters, with ${MAX_VALUES} values in all.`);
   }
   return filters.map((filter, index) => resolveTest(filter, context, [...at, index]));
 }

@@ -2,7 +2,7 @@ import type { Path } from "../errors.ts";
 import { didYouMean } from "../values/nearest-name.ts";
 import { Misfit } from "./misfit.ts";
 
-const MOST_NAMES_LISTED = 12;
+const MAX_NAMES_LISTED = 12;
 
 /**
  * Looks `name` up among what the caller may use. Since `known` holds nothing else, a hidden name
@@ -18,6 +18,6 @@ function advice(name: string, names: readonly string[]): string {
   const suggestion = didYouMean(name, names);
   if (suggestion) return ` ${suggestion}`;
   if (names.length === 0) return "";
-  const more = names.length > MOST_NAMES_LISTED ? ", …" : ".";
-  return ` Choose from: ${names.slice(0, MOST_NAMES_LISTED).join(", ")}${more}`;
+  const more = names.length > MAX_NAMES_LISTED ? ", …" : ".";
+  return ` Choose from: ${names.slice(0, MAX_NAMES_LISTED).join(", ")}${more}`;
 }

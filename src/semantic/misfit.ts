@@ -17,7 +17,7 @@ export class Misfit extends Error {
 
 /** Runs `check` on what a caller sent, and reports a misfit as `invalid_request`. */
 export function inRequest<T>(check: () => T): T {
-  return reporting(check, ({ path, message }) => {
+  return replacingMisfit(check, ({ path, message }) => {
     const steps = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${step}`));
     return invalidRequest(path.length > 0 ? `${steps.join("").slice(1)}: ${message}` : message);
   });
@@ -25,11 +25,11 @@ export function inRequest<T>(check: () => T): T {
 
 /** Runs `check` on the part of a YAML document at `at`, and reports a misfit as a `ConfigError`. */
 export function inDocument<T>(at: Path, check: () => T): T {
-  return reporting(check, ({ path, message }) => new ConfigError([...at, ...path], message));
+  return replacingMisfit(check, ({ path, message }) => new ConfigError([...at, ...path], message));
 }
 
 /** Runs `check`, and replaces a misfit with the error that `report` makes of it. */
-export function reporting<T>(check: () => T, report: (misfit: Misfit) => Error): T {
+export function replacingMisfit<T>(check: () => T, report: (misfit: Misfit) => Error): T {
   try {
     return check();
   } catch (error) {

@@ -10,7 +10,7 @@ import type { Ordering, SemanticRequest } from "./request.ts";
 import { type TimeZone, timeZoneNamed } from "./time-zone.ts";
 
 /** Each grain carries its zone's history into the statement. */
-const MOST_GRAINS = 8;
+const MAX_GRAINS = 8;
 const NEEDS_MEASURE = "A request without measures lists rows. Add this one to measures.";
 
 /** A field as a column of the result or a sort key. */
@@ -57,8 +57,8 @@ export function resolveQuestion(request: SemanticRequest, context: QuestionConte
   const order = keys.filter(
     ({ term }, index) => index === keys.findIndex((key) => key.term.name === term.name),
   );
-  if (order.filter(({ term }) => term.grain).length > MOST_GRAINS) {
-    throw new Misfit(["dimensions"], `A request takes at most ${MOST_GRAINS} time grains.`);
+  if (order.filter(({ term }) => term.grain).length > MAX_GRAINS) {
+    throw new Misfit(["dimensions"], `A request takes at most ${MAX_GRAINS} time grains.`);
   }
   return withFilters({ columns, grouped, tests: [], order, zone }, request.filters ?? [], context);
 }

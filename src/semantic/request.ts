@@ -5,9 +5,9 @@ import { isRecord } from "../values/is-record.ts";
 import { Misfit } from "./misfit.ts";
 
 /** The most dimensions, measures, filters or sort keys in one request. */
-export const MOST_ENTRIES = 32;
+export const MAX_ENTRIES = 32;
 /** The most values in one list of filters. */
-export const MOST_VALUES = 1000;
+export const MAX_VALUES = 1000;
 
 export interface Ordering {
   readonly field: string;
@@ -59,7 +59,7 @@ function readFilter(given: unknown, at: Path): FieldFilter {
   return {
     field: readText(field, [...at, "field"]),
     op: readWord(op, [...at, "op"], FILTER_OPERATORS),
-    values: readList(values, [...at, "values"], readText, MOST_VALUES),
+    values: readList(values, [...at, "values"], readText, MAX_VALUES),
   };
 }
 
@@ -80,7 +80,7 @@ function readList<T>(
   given: unknown,
   at: Path,
   readItem: (item: unknown, at: Path) => T,
-  most = MOST_ENTRIES,
+  most = MAX_ENTRIES,
 ): T[] {
   const list = given ?? [];
   if (!Array.isArray(list) || list.length > most) {

@@ -7,7 +7,7 @@ import type { Location, Relation } from "./dataset.ts";
 import { Misfit } from "./misfit.ts";
 
 /** SQLite joins at most 64 tables. */
-const MOST_JOINS = 32;
+const MAX_JOINS = 32;
 
 export interface Relations {
   readonly all: readonly Relation[];
@@ -18,8 +18,8 @@ export interface Relations {
 /** Resolves a dataset's table and its joins, which may be written in any order. */
 export function resolveRelations(config: DatasetConfig, catalog: Catalog): Relations {
   const joins = new Map(Object.entries(config.joins ?? {}));
-  if (joins.size > MOST_JOINS) {
-    throw new Misfit(["joins"], `A dataset has at most ${MOST_JOINS} joins.`);
+  if (joins.size > MAX_JOINS) {
+    throw new Misfit(["joins"], `A dataset has at most ${MAX_JOINS} joins.`);
   }
   const own: Relation = { table: findTable(catalog, config.table, ["table"]), alias: "t0" };
   const resolved = new Map<string, Relation>();

@@ -1,6 +1,6 @@
 import { quoteName } from "../values/text.ts";
 import { type Parameters, type TypedValue, toTypedValue } from "../values/typed-value.ts";
-import { type Bind, compileFilter, compileTest, isNegative } from "./compile-test.ts";
+import { type Bind, compileFilter, compileTest, isNegative } from "./compile-filter.ts";
 import { type Dataset, type Dimension, lineage, type Relation } from "./dataset.ts";
 import type { FieldTest } from "./field-test.ts";
 import { grainSql } from "./grain.ts";

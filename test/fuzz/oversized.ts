@@ -1,6 +1,6 @@
 import { resolveLimits } from "../../src/config/limits.ts";
 import { MAX_JSON_DEPTH } from "../../src/http/request-body.ts";
-import { MOST_ENTRIES, MOST_VALUES } from "../../src/semantic/request.ts";
+import { MAX_ENTRIES, MAX_VALUES } from "../../src/semantic/request.ts";
 import { MAX_REQUEST_BYTES } from "../../src/tools/arguments.ts";
 import { filter } from "../semantic/callers.ts";
 import { rpc } from "../support/http.ts";
@@ -79,12 +79,12 @@ export const OVERSIZED = [
   ],
   [
     "filters",
-    semantic({ filters: tenTimes(MOST_ENTRIES, () => filter("colour", "eq", "red")) }),
+    semantic({ filters: tenTimes(MAX_ENTRIES, () => filter("colour", "eq", "red")) }),
     INVALID,
   ],
   [
     "filter values",
-    semantic({ filters: [filter("colour", "in", ...tenTimes(MOST_VALUES, String))] }),
+    semantic({ filters: [filter("colour", "in", ...tenTimes(MAX_VALUES, String))] }),
     INVALID,
   ],
 ];

@@ -9,10 +9,23 @@ import {
 import type { SqlValue } from "../../../src/values/typed-value.ts";
 import type { WireFormat } from "../copy-decoder.ts";
 import type { MappedColumn } from "../type-mapping.ts";
-import { calendarTests, ordinaryYears } from "./calendar-tests.ts";
-import { allOf, anyOf, type ColumnTests, FALSE, holds, inList, TRUE } from "./column-tests.ts";
-import { booleanTests, decimalTests, floatTests, integerTests } from "./number-tests.ts";
-import { type TextTraits, textTests } from "./text-tests.ts";
+import { calendarConditions, ordinaryYears } from "./calendar-conditions.ts";
+import {
+  allOf,
+  anyOf,
+  type ColumnConditions,
+  FALSE,
+  holds,
+  inList,
+  TRUE,
+} from "./column-conditions.ts";
+import {
+  booleanConditions,
+  decimalConditions,
+  floatConditions,
+  integerConditions,
+} from "./number-conditions.ts";
+import { type TextTraits, textConditions } from "./text-conditions.ts";
 
 /** A table's readable columns by their published names, and the traits of its database. */
 export interface FilterScope {
@@ -122,54 +135,54 @@ function valueSql(test: RowTest, column: MappedColumn, traits: TextTraits, readi
   const value = select(column.sql);
   switch (format) {
     case "bool":
-      return apply(test, booleanTests(value), isNumber);
+      return apply(test, booleanConditions(value), isNumber);
     case "int2":
     case "int4":
     case "int8":
     case "wholeNumeric":
-      return apply(test, integerTests(value), isNumber);
+      return apply(test, integerConditions(value), isNumber);
     case "float4":
     case "float8":
-      return apply(test, floatTests(value), isNumber);
+      return apply(test, floatConditions(value), isNumber);
     case "numeric":
-      return apply(test, decimalTests(value), isNumber);
+      return apply(test, decimalConditions(value), isNumber);
     case "bytea":
-      return apply(test, blobTests(value), isBlob);
+      return apply(test, blobConditions(value), isBlob);
     case "text":
     case "uuid":
-      return apply(test, textTests(column, traits), isText);
+      return apply(test, textConditions(column, traits), isText);
     case "date":
     case "timestamp": {
-      const asText = textTests(column, traits);
-      const tests = reading === "as_text" ? asText : calendarTests(value, format, asText);
-      return apply(test, tests, isText);
+      const asText = textConditions(column, traits);
+      const conditions = reading === "as_text" ? asText : calendarConditions(value, format, asText);
+      return apply(test, conditions, isText);
     }
   }
 }
 
 function apply<Operand extends SqlValue>(
   test: RowTest,
-  tests: ColumnTests<Operand>,
+  conditions: ColumnConditions<Operand>,
   accepts: (operand: SqlValue) => operand is Operand,
 ): string | undefined {
   switch (test.kind) {
     case "compare":
-      return accepts(test.operand) ? tests.compare(test.op, test.operand) : undefined;
+      return accepts(test.operand) ? conditions.compare(test.op, test.operand) : undefined;
     case "in": {
       const operands = test.operands.filter(accepts);
-      return operands.length > 0 ? tests.oneOf(operands) : FALSE;
+      return operands.length > 0 ? conditions.oneOf(operands) : FALSE;
     }
     case "like":
-      return isText(test.operand) ? tests.like?.(test.operand) : undefined;
+      return isText(test.operand) ? conditions.like?.(test.operand) : undefined;
     case "contains":
     case "starts_with":
-      return isText(test.operand) ? tests.find?.(test.kind, test.operand) : undefined;
+      return isText(test.operand) ? conditions.find?.(test.kind, test.operand) : undefined;
     default:
       return undefined;
   }
 }
 
-function blobTests(column: string): ColumnTests<Uint8Array> {
+function blobConditions(column: string): ColumnConditions<Uint8Array> {
   const literal = (bytes: Uint8Array) => `decode('${Buffer.from(bytes).toString("hex")}', 'hex')`;
   return {
     compare: (op, operand) => `${column} ${op} ${literal(operand)}`,

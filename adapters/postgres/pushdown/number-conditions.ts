@@ -1,22 +1,22 @@
 import {
   anyOf,
-  type ColumnTests,
+  type ColumnConditions,
   type Cut,
   compareByCuts,
   FALSE,
   holds,
   inList,
-} from "./column-tests.ts";
+} from "./column-conditions.ts";
 
-export type NumberTests = ColumnTests<bigint | number>;
+export type NumberConditions = ColumnConditions<bigint | number>;
 
 /** Stands for the infinities: no integer column reaches it. */
 const BEYOND_INTEGERS = 2 ** 64;
 
 /** Each `IN` value of a decimal column becomes a range of its own. */
-const MOST_RANGES = 200;
+const MAX_RANGES = 200;
 
-export function booleanTests(column: string): NumberTests {
+export function booleanConditions(column: string): NumberConditions {
   const where = (passes: (value: number) => boolean) =>
     anyOf(passes(0) ? `NOT ${column}` : FALSE, passes(1) ? column : FALSE);
   return {
@@ -26,7 +26,7 @@ export function booleanTests(column: string): NumberTests {
 }
 
 /** A real operand is rounded here, since comparing the column as a real would skip its index. */
-export function integerTests(column: string): NumberTests {
+export function integerConditions(column: string): NumberConditions {
   const round = (operand: bigint | number, toInteger: (real: number) => number) =>
     typeof operand === "bigint"
       ? operand
@@ -55,7 +55,7 @@ export function integerTests(column: string): NumberTests {
 }
 
 /** A `float4` column is compared with a `float8`, and so is widened as it is in the snapshot. */
-export function floatTests(column: string): NumberTests {
+export function floatConditions(column: string): NumberConditions {
   const literal = (operand: bigint | number) => `'${Number(operand)}'::float8`;
   return {
     compare: (op, operand) =>
@@ -68,7 +68,7 @@ export function floatTests(column: string): NumberTests {
  * Many decimals round to one double, so a comparison with a double is one with the exact midpoints
  * to its neighbours. Casting the column instead would skip its index, and fail on `1e400`.
  */
-export function decimalTests(column: string): NumberTests {
+export function decimalConditions(column: string): NumberConditions {
   const cutBelow = (rank: bigint): Cut => {
     const midpoint = `'${midpointAbove(rank - 1n)}'::numeric`;
     // A tie rounds to the even one.
@@ -76,7 +76,7 @@ export function decimalTests(column: string): NumberTests {
       ? { after: `${column} >= ${midpoint}`, before: `${column} < ${midpoint}` }
       : { after: `${column} > ${midpoint}`, before: `${column} <= ${midpoint}` };
   };
-  const compare: NumberTests["compare"] = (op, operand) => {
+  const compare: NumberConditions["compare"] = (op, operand) => {
     if (!isDouble(operand) || !Number.isFinite(Number(operand))) return undefined;
     const rank = rankOf(Number(operand));
     return compareByCuts(
@@ -88,7 +88,7 @@ export function decimalTests(column: string): NumberTests {
   return {
     compare,
     oneOf(operands) {
-      if (operands.length > MOST_RANGES) return undefined;
+      if (operands.length > MAX_RANGES) return undefined;
       const ranges = operands.map((operand) => compare("=", operand));
       return ranges.every((range) => range !== undefined) ? anyOf(...ranges) : undefined;
     },

@@ -5,8 +5,8 @@ import {
   MICROS_PER_DAY,
   timestampText,
 } from "../calendar.ts";
-import { allOf, anyOf, type Cut, compareByCuts, inList } from "./column-tests.ts";
-import type { TextTests } from "./text-tests.ts";
+import { allOf, anyOf, type Cut, compareByCuts, inList } from "./column-conditions.ts";
+import type { TextConditions } from "./text-conditions.ts";
 
 /** A pattern that any text with a certain start matches, where case cannot matter. */
 const PREFIX_PATTERN = /^([\d :.-]*)%$/;
@@ -21,21 +21,25 @@ export function ordinaryYears(column: string): { inside: string; outside: string
 }
 
 /**
- * Tests of a date or timestamp within {@link ordinaryYears}, in the column's own type so that an
+ * Conditions on a date or timestamp within {@link ordinaryYears}, in the column's own type so that an
  * index serves them. SQLite compares text, and an operand can be any text (`2026-01`, `2026-13`):
  * it is replaced by the first moment whose text is not below it. The time zone must be UTC.
  *
  *     at < '2026-01'   →   at < '2026-01-01 00:00:00'
  *     at <= '2026-01-31'   →   at < '2026-01-31 00:00:00'
  */
-export function calendarTests(column: string, kind: "date" | "timestamp", asText: TextTests) {
+export function calendarConditions(
+  column: string,
+  kind: "date" | "timestamp",
+  asText: TextConditions,
+) {
   const firstText = kind === "date" ? firstDate : firstTimestamp;
   const cut = (reached: (text: string) => boolean): Cut => {
     const moment = firstText(reached);
     return { after: `${column} >= '${moment}'`, before: `${column} < '${moment}'` };
   };
   const isMoment = (operand: string) => firstText((text) => text >= operand) === operand;
-  const tests: TextTests = {
+  const conditions: TextConditions = {
     compare: (op, operand) =>
       compareByCuts(
         op,
@@ -54,7 +58,7 @@ export function calendarTests(column: string, kind: "date" | "timestamp", asText
       return allOf(cut((text) => text >= prefix).after, cut((text) => text > `${prefix}~`).before);
     },
   };
-  return tests;
+  return conditions;
 }
 
 function firstDate(reached: (text: string) => boolean): string {

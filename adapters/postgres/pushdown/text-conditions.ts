@@ -1,9 +1,9 @@
 import { foldName, quoteName } from "../../../src/values/text.ts";
 import { textLiteral } from "../text-literal.ts";
 import type { MappedColumn } from "../type-mapping.ts";
-import { allOf, anyOf, type ColumnTests, inList, TRUE } from "./column-tests.ts";
+import { allOf, anyOf, type ColumnConditions, inList, TRUE } from "./column-conditions.ts";
 
-export type TextTests = Required<ColumnTests<string>>;
+export type TextConditions = Required<ColumnConditions<string>>;
 
 /** What a database does with text. */
 export interface TextTraits {
@@ -21,8 +21,8 @@ const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 /** The start of a pattern whose spellings are searched for: at most three letters, so eight. */
 const LIKE_PREFIX = /^(?:[^a-z%_]*[a-z]){0,3}[^a-z%_]*/;
 
-/** Tests of any column whose snapshot value is text. SQLite compares bytes, or folds ASCII only. */
-export function textTests(column: MappedColumn, traits: TextTraits): TextTests {
+/** Conditions on any column whose snapshot value is text. SQLite compares bytes, or folds ASCII only. */
+export function textConditions(column: MappedColumn, traits: TextTraits): TextConditions {
   const { sql, native, mapping } = column;
   const plain = native.type === "text" || native.type === "varchar";
   // A `timestamptz` would print its offset; in UTC, the plain type prints the snapshot's text.

@@ -4,7 +4,7 @@ import type { Comparison } from "../../../src/planner/plan.ts";
  * Writes PostgreSQL conditions that hold for exactly the rows whose snapshot value passes a test in
  * SQLite. Each method returns undefined if it knows no such condition.
  */
-export interface ColumnTests<Operand> {
+export interface ColumnConditions<Operand> {
   compare(op: Comparison, operand: Operand): string | undefined;
   oneOf(operands: readonly Operand[]): string | undefined;
   like?(pattern: string): string | undefined;
