@@ -25,18 +25,16 @@ export function readUniqueKeys(file: SchemaFile, table: string, columns: readonl
 export function withReferences(file: SchemaFile, schema: readonly SourceTable[]): SourceTable[] {
   const byName = new Map(schema.map((table) => [foldName(table.name), table]));
 
+  function keyColumnAt({ name }: SourceTable, position: number): unknown {
+    const sql = `SELECT CAST(name AS BLOB) FROM pragma_table_xinfo(?, 'src') WHERE pk = ${position + 1}`;
+    return file.rows(sql, name)[0]?.[0] ?? null;
+  }
+
   function targetOf(tableName: string, columnName: unknown, position: unknown) {
     const table = byName.get(foldName(tableName));
     if (!table || table.unusable) return undefined;
     // A foreign key that names no column means the primary key, in that key's order.
-    const [[named] = [null]] =
-      columnName === null
-        ? file.rows(
-            `SELECT CAST(name AS BLOB) FROM pragma_table_xinfo(?, 'src')
-             WHERE pk = ${Number(position) + 1}`,
-            table.name,
-          )
-        : [[columnName]];
+    const named = columnName ?? keyColumnAt(table, Number(position));
     const column = table.columns.find(({ name }) => foldName(name) === foldName(textOf(named)));
     return column && { table: { name: table.name }, column: column.name };
   }

@@ -1,12 +1,11 @@
 import Database from "libsql";
 import type { Dependency, SourceTable } from "../../src/catalog/source-schema.ts";
-import { foldName, quoteName } from "../../src/values/text.ts";
+import { foldName, quoteName, ROWID_NAMES } from "../../src/values/text.ts";
 import { type Mentions, mentionsOf, parseDefinition, whyNotEvaluated } from "./schema-syntax.ts";
 import { withInferredTypes } from "./schema-view-types.ts";
 
 /** Table-valued functions that read nothing but their arguments. */
 const PURE_MODULES = ["json_each", "json_tree"];
-const ROWID_NAMES = ["rowid", "_rowid_", "oid"];
 
 type Instruction = [address: number, opcode: string, p1: number, p2: number, p3: number];
 

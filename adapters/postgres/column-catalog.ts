@@ -35,6 +35,9 @@ export interface NativeIndex {
 /** Tables, partitioned tables, views, materialized views and foreign tables. */
 export type RelationKind = "r" | "p" | "v" | "m" | "f";
 
+/** Objects below this number come with PostgreSQL. */
+export const FIRST_USER_OID = 16_384;
+
 /** Whether the relation `c` in the schema `n` may be offered: no system's, and not Weir's own. */
 export const IS_SOURCE_RELATION = `
   c.relkind IN ('r', 'p', 'v', 'm', 'f')

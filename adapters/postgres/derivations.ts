@@ -1,6 +1,6 @@
 import type pg from "pg";
 import type { Dependency } from "../../src/catalog/source-schema.ts";
-import { IS_SOURCE_RELATION } from "./column-catalog.ts";
+import { FIRST_USER_OID, IS_SOURCE_RELATION } from "./column-catalog.ts";
 
 /** What views and generated columns read. Undefined for anything that is not derived. */
 export interface Derivations {
@@ -12,9 +12,6 @@ interface Derivation<Read> {
   readonly reads: readonly Read[] | "untraceable";
   readonly callsRoutines: boolean;
 }
-
-/** Objects below this number come with PostgreSQL. */
-const FIRST_USER_OID = 16_384;
 
 /**
  * The numbers in one field of a stored parse tree. `pg_depend` alone is not enough: it records

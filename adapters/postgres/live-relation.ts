@@ -1,8 +1,10 @@
 import type { CatalogTable } from "../../src/catalog/catalog.ts";
+import { DEFAULT_SCHEMA } from "../../src/catalog/source-label.ts";
 import type { LiveColumn, LiveTable } from "../../src/snapshot/source-reader.ts";
 import { quoteName } from "../../src/values/text.ts";
 import {
   COLUMNS_JSON,
+  FIRST_USER_OID,
   HAS_HEIRS,
   INDEXES_JSON,
   IS_SOURCE_RELATION,
@@ -77,7 +79,7 @@ const VERSION = `md5(concat_ws(' ',
     SELECT (
       a.xmin,
       has_column_privilege(c.oid, a.attnum, 'SELECT'),
-      CASE WHEN a.atttypid >= 16384 THEN ARRAY(SELECT xmin FROM pg_enum WHERE enumtypid = a.atttypid) END
+      CASE WHEN a.atttypid >= ${FIRST_USER_OID} THEN ARRAY(SELECT xmin FROM pg_enum WHERE enumtypid = a.atttypid) END
     )
     FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnum > 0
   )
@@ -95,7 +97,7 @@ const relationNamed = (schema: string, name: string) => `
 
 /** A table's schema and name, as literals. */
 export function nameLiterals(table: CatalogTable): [schema: string, name: string] {
-  return [textLiteral(table.sourceSchema ?? "public"), textLiteral(table.sourceName)];
+  return [textLiteral(table.sourceSchema ?? DEFAULT_SCHEMA), textLiteral(table.sourceName)];
 }
 
 /** A query for one value: a relation's {@link RelationState} as JSON, or NULL if there is none. */
@@ -142,7 +144,7 @@ export function liveRelation(table: CatalogTable, json: string): LiveRelation {
     const mapping = typeMapping(native, type);
     columns.set(name, { sql: quoteName(sourceName), native, mapping, indexed });
   }
-  const sql = `${quoteName(table.sourceSchema ?? "public")}.${quoteName(table.sourceName)}`;
+  const sql = `${quoteName(table.sourceSchema ?? DEFAULT_SCHEMA)}.${quoteName(table.sourceName)}`;
   return { ...description, sql, columns, live: liveTable(description, columns) };
 }
 

@@ -7,7 +7,7 @@ import {
   type RelationState,
   stateQuery,
 } from "./live-relation.ts";
-import type { Session } from "./session.ts";
+import type { Session, TextRow } from "./session.ts";
 import { type Lease, PREPARED_STATE_QUERY, WATCH_CLIENT } from "./session-pool.ts";
 import { REPLAY_QUERY, STAMP_QUERY, stampOf } from "./stamp.ts";
 
@@ -86,12 +86,10 @@ export async function openTransaction(
   const stamp = replayed === (traits.standby ? rows[0]?.[0] : null) ? token : undefined;
   const isStill = (it?: Knowledge) => stamp !== undefined && it?.checked?.stamp === stamp;
 
-  const states =
-    expectsStill && before.every(isStill)
-      ? before.map((it) => it?.checked?.state ?? null)
-      : (expectsStill ? await session.run(stateQueries().join(";")) : stateRows).map(
-          ([json]): RelationState | null => JSON.parse(json ?? "null"),
-        );
+  let states: (RelationState | null)[];
+  if (!expectsStill) states = stateRows.map(stateOf);
+  else if (before.every(isStill)) states = before.map((it) => it?.checked?.state ?? null);
+  else states = (await session.run(stateQueries().join(";"))).map(stateOf);
   const changed = tables.filter((_, at) => states[at]?.version !== before[at]?.relation?.version);
   if (changed.length > 0) await describe(session, changed, known);
   const after = tables.map(({ name }) => known.get(name));
@@ -106,6 +104,10 @@ export async function openTransaction(
     if (knowledge.relation && state) relations.set(name, { ...knowledge.relation, ...state });
   }
   return { stamp, history, relations };
+}
+
+function stateOf([json]: TextRow): RelationState | null {
+  return JSON.parse(json ?? "null");
 }
 
 function startAgain(): never {

@@ -18,6 +18,7 @@ const CALL_MS = 4000;
 const TRANSACTION_MS = 20_000;
 /** For each statement of a view. The query's own deadline ends the view sooner. */
 const VIEW_MS = 120_000;
+const CLOSE_MS = 1000;
 const POOL_SIZE = 8;
 
 // Release is ordered against revocation by row locks, which see the latest row only at this level.
@@ -116,7 +117,7 @@ class PostgresState implements StateStore {
     const closed = clients.map((client) => new Promise((resolve) => client.once("end", resolve)));
     const timer = setTimeout(() => {
       for (const client of clients) client.connection.stream.destroy();
-    }, 1000);
+    }, CLOSE_MS);
     for (const pool of [this.#calls, this.#sessions]) pool.end().catch(() => {});
     await Promise.all(closed);
     clearTimeout(timer);

@@ -4,7 +4,7 @@ import type { Attempt } from "../execution/attempt.ts";
 import { measured } from "../state/measured.ts";
 import type { StateRow, StateValue } from "../state/state-store.ts";
 import type { Instance } from "./instance.ts";
-import type { Outcome } from "./vocabulary.ts";
+import type { Outcome, QUALITIES } from "./vocabulary.ts";
 
 /** An attempt as the store keeps it. */
 export interface AttemptRow extends StateRow {
@@ -75,11 +75,16 @@ export function finishedRecord(instance: Instance, attempt: Attempt): AttemptRec
     attempt_id: attempt.id,
     source_table: table,
     measurement: origin === "retained" ? "reuse" : "read",
-    quality: partial ? "lower_bound" : rows === null ? "unavailable" : "exact",
+    quality: qualityOf(rows, partial),
     source_rows: measured(rows),
     source_bytes: measured(bytes),
   }));
   return { row, sources };
+}
+
+function qualityOf(rows: number | null, partial = false): (typeof QUALITIES)[number] {
+  if (partial) return "lower_bound";
+  return rows === null ? "unavailable" : "exact";
 }
 
 function endingOf({ failure, responseState, deliveryState }: Attempt): StateRow {

@@ -19,7 +19,9 @@ const STACK_ENTRIES: Partial<Record<AstNode["type"], number>> = {
  * recursion, so that the passes after it may recurse.
  */
 export function checkSize(root: Select, limits: Limits): void {
-  const pending = [{ node: root as AstNode, depth: 0, nesting: 0 }];
+  const pending: { node: AstNode; depth: number; nesting: number }[] = [
+    { node: root, depth: 0, nesting: 0 },
+  ];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { node } = next;
     // A table in FROM is no part of the expression around its SELECT.

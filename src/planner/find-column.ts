@@ -1,3 +1,4 @@
+import { ROWID_NAMES } from "../values/text.ts";
 import type { Column, Output, Source } from "./scope.ts";
 
 /** What a column name can refer to at one place in a statement. */
@@ -12,8 +13,6 @@ export interface Names {
 
 /** `other` is something that exists, or may, but is not certain to be one plain column. */
 export type Finding = Column | "other" | "rowid" | "missing";
-
-const ROWID_NAMES = new Set(["rowid", "_rowid_", "oid"]);
 
 /** Names that SQLite gives to a subquery's repeated or unnamed columns. */
 const MADE_UP_NAME = /:\d+$|^column\d+$|\/\*|--/;
@@ -42,9 +41,9 @@ export function findColumn(
     const column = first?.columnNamed.get(name);
     // Two matches are either merged by USING, or ambiguous and refused by SQLite.
     if (column) return second && !level.mergesLeft ? "other" : column;
-    if (ROWID_NAMES.has(name) && sources.some((source) => source.table)) return "rowid";
+    if (ROWID_NAMES.includes(name) && sources.some((source) => source.table)) return "rowid";
     const alias = qualifier === undefined && level.aliases?.get(name);
     if (alias) return alias.column ?? "other";
   }
-  return ROWID_NAMES.has(name) ? "rowid" : "missing";
+  return ROWID_NAMES.includes(name) ? "rowid" : "missing";
 }

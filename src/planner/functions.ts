@@ -22,6 +22,16 @@ export const PURE_FUNCTIONS: ReadonlySet<string> = new Set(
   `),
 );
 
+/**
+ * The pure functions that an index may hold. libSQL's maths functions are not marked deterministic,
+ * and JSON ones fail on ordinary text.
+ */
+export const INDEXABLE_FUNCTIONS: ReadonlySet<string> = new Set(
+  names(`
+    coalesce ifnull iif instr length lower ltrim nullif replace round rtrim substr substring trim upper
+  `),
+);
+
 /** `min` and `max` aggregate only when they have one argument. */
 export const AGGREGATE_FUNCTIONS: ReadonlySet<string> = new Set(
   names(`

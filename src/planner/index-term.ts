@@ -3,22 +3,16 @@
  *
  *     SELECT DATE(e.at, 'unixepoch') AS day … GROUP BY day   →   date ( "at" , 'unixepoch' )
  */
+
 import type { AstNode } from "sqlite3-parser";
 import { foldName, quoteName } from "../values/text.ts";
-import { DATE_FUNCTIONS } from "./functions.ts";
+import { DATE_FUNCTIONS, INDEXABLE_FUNCTIONS } from "./functions.ts";
 import type { IndexTerm } from "./plan.ts";
 import { readTokens } from "./read-tokens.ts";
 import { type Column, type Output, owns, type Scopes, type Source } from "./scope.ts";
 import { argumentsOf, editedText, isCall, nameOf, ownNodesOf, unwrap } from "./syntax-tree.ts";
 
 const LONGEST_TERM = 400;
-
-/** libSQL's maths functions are not marked deterministic, and JSON ones fail on ordinary text. */
-const FUNCTIONS = new Set(
-  "coalesce ifnull iif instr length lower ltrim nullif replace round rtrim substr substring trim upper".split(
-    " ",
-  ),
-);
 
 /** The words that make a date function depend on the clock or the time zone. */
 const UNSTABLE_WORD = /^(now|subsec|subsecond|localtime|utc)$/i;
@@ -64,5 +58,5 @@ function isIndexable(node: AstNode): boolean {
   if (!isCall(node)) return INDEXABLE_PARTS.has(node.type);
   const name = nameOf(node);
   const hasTimeValue = argumentsOf(node).length > (name === "strftime" ? 1 : 0);
-  return FUNCTIONS.has(name) || (DATE_FUNCTIONS.has(name) && hasTimeValue);
+  return INDEXABLE_FUNCTIONS.has(name) || (DATE_FUNCTIONS.has(name) && hasTimeValue);
 }

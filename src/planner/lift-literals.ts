@@ -7,19 +7,12 @@
  * A literal and a parameter both lack an affinity, so they compare alike. Result columns are left
  * alone, since an unnamed one is known by its text.
  */
+
 import type { AstNode } from "sqlite3-parser";
 import type { TypedValue } from "../values/typed-value.ts";
 import type { Plan } from "./plan.ts";
-import { editedText, nodesOf } from "./syntax-tree.ts";
+import { COMPARISONS, editedText, nodesOf } from "./syntax-tree.ts";
 
-const COMPARISONS = new Set([
-  "Equals",
-  "NotEquals",
-  "Less",
-  "LessEquals",
-  "Greater",
-  "GreaterEquals",
-]);
 const MAX_LITERALS = 32;
 
 export function liftLiterals(sql: string, root: AstNode): Plan["lifted"] {
@@ -50,7 +43,7 @@ function terms(condition: AstNode): AstNode[] {
 
 function operandsOf(term: AstNode): readonly AstNode[] {
   if (term.type === "BetweenExpr") return [term.start, term.end];
-  return term.type === "BinaryExpr" && COMPARISONS.has(term.op) ? [term.right] : [];
+  return term.type === "BinaryExpr" && term.op in COMPARISONS ? [term.right] : [];
 }
 
 function literalValue(node: AstNode): TypedValue | undefined {

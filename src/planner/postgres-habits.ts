@@ -4,13 +4,13 @@
  *     CAST('2026-03-04' AS DATE)   is 2026
  *     current_date - 7             is the year less 7
  */
+
 import type { AstNode, Expr } from "sqlite3-parser";
 import type { Constants } from "./constants.ts";
 import type { Constant, SuspectUse } from "./plan.ts";
-import { COMPARISONS } from "./read-predicate.ts";
 import { locatedHint, refusalAt } from "./refusal.ts";
 import { columnOf, type Scopes } from "./scope.ts";
-import { argumentsOf, isAggregate, isCall, nameOf, unwrap } from "./syntax-tree.ts";
+import { argumentsOf, COMPARISONS, isAggregate, isCall, nameOf, unwrap } from "./syntax-tree.ts";
 
 const TIME_TYPE = /^(date|datetime|time|timetz|timestamp|timestamptz|interval)\b/i;
 

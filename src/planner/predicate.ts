@@ -81,9 +81,14 @@ export function weightOf(predicate: Predicate): number {
   if (check.kind === "equal") {
     return TEST_WEIGHT * Math.max(1, check.other.origins.length) + ITEM_WEIGHT * alike.length;
   }
-  const operands = "operands" in check ? check.operands : "operand" in check ? [check.operand] : [];
+  const operands = operandsOf(check);
   const items = operands.length + alike.length;
   return TEST_WEIGHT + ITEM_WEIGHT * items + sum(operands.map((operand) => operand.length));
+}
+
+function operandsOf(check: Check): readonly Constant[] {
+  if ("operands" in check) return check.operands;
+  return "operand" in check ? [check.operand] : [];
 }
 
 /** Widens a predicate until it weighs no more than `room`. */

@@ -3,7 +3,8 @@
  *
  *     NOT (a < 5 OR b IN (1, 2)) AND lower(c) = 'x'   →   a >= 5 AND b <> 1 AND b <> 2
  */
-import type { BinaryExpr, Expr, InListExpr, Operator, Select } from "sqlite3-parser";
+
+import type { BinaryExpr, Expr, InListExpr, Select } from "sqlite3-parser";
 import type { Constants } from "./constants.ts";
 import type { Comparison } from "./plan.ts";
 import {
@@ -19,16 +20,8 @@ import {
 } from "./predicate.ts";
 import { mayCollapse } from "./push-into-query.ts";
 import { type Arm, type Column, columnOf, owns, type Scopes } from "./scope.ts";
-import { unwrap } from "./syntax-tree.ts";
+import { COMPARISONS, unwrap } from "./syntax-tree.ts";
 
-export const COMPARISONS: Partial<Record<Operator, Comparison>> = {
-  Equals: "=",
-  NotEquals: "<>",
-  Less: "<",
-  LessEquals: "<=",
-  Greater: ">",
-  GreaterEquals: ">=",
-};
 const NEGATED = { "=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<" } as const;
 const MIRRORED = { "=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<=" } as const;
 

@@ -31,6 +31,9 @@ const MAX_COLUMNS = 200_000;
 /** Bounds the recursion through CTEs that name later ones. */
 const MAX_OPEN_QUERIES = 200;
 
+const NO_ROWID =
+  "rowid, _rowid_ and oid are not available unless a published column has that name. Use the table's primary key.";
+
 interface Cte {
   readonly node: CommonTableExpr;
   /** The CTEs that its body sees: itself, all of its siblings, and those further out. */
@@ -148,14 +151,12 @@ export function resolveScopes(sql: string, root: Select, catalog: Catalog): Scop
 
     const { sources, nullable } = from;
     const terms = node.whereClause ? conjunctsOf(node.whereClause) : [];
+    const hasStar = node.columns.some(({ type }) => type !== "ExprResultColumn");
     return {
       node,
       sources,
       restrictions: [...from.restrictions, { terms, pairs: [], targets: sources, nullable }],
-      outputs:
-        from.starIsCertain || node.columns.every(({ type }) => type === "ExprResultColumn")
-          ? outputs
-          : outputs.map(({ name }) => ({ name })),
+      outputs: hasStar && !from.starIsCertain ? outputs.map(({ name }) => ({ name })) : outputs,
     };
   }
 
@@ -239,6 +240,3 @@ export function resolveScopes(sql: string, root: Select, catalog: Catalog): Scop
   }
   return { sql, queries: [...queryOf.values()].reverse(), queryOf, columns, booleans, listed };
 }
-
-const NO_ROWID =
-  "rowid, _rowid_ and oid are not available unless a published column has that name. Use the table's primary key.";

@@ -1,8 +1,25 @@
-import type { AstNode, Expr, FunctionCallExpr, FunctionCallStarExpr, Span } from "sqlite3-parser";
+import type {
+  AstNode,
+  Expr,
+  FunctionCallExpr,
+  FunctionCallStarExpr,
+  Operator,
+  Span,
+} from "sqlite3-parser";
 import { foldName } from "../values/text.ts";
 import { AGGREGATE_FUNCTIONS } from "./functions.ts";
+import type { Comparison } from "./plan.ts";
 
 export type Call = FunctionCallExpr | FunctionCallStarExpr;
+
+export const COMPARISONS: Partial<Record<Operator, Comparison>> = {
+  Equals: "=",
+  NotEquals: "<>",
+  Less: "<",
+  LessEquals: "<=",
+  Greater: ">",
+  GreaterEquals: ">=",
+};
 
 /**
  * A node's children. They are found by shape rather than from a list of fields, so that none can

@@ -1,6 +1,9 @@
 const encoder = new TextEncoder();
 const NOT_ASCII = /[^\0-\x7f]/;
 
+/** SQLite's names for a table's implicit key, in the order that Weir prefers them. */
+export const ROWID_NAMES: readonly string[] = ["rowid", "_rowid_", "oid"];
+
 /** The size of `text` in UTF-8. */
 export function byteLength(text: string): number {
   return NOT_ASCII.test(text) ? encoder.encode(text).length : text.length;
