@@ -1,7 +1,6 @@
 import type { Config } from "../../src/config/config.ts";
 import { SetupError } from "../../src/errors.ts";
-import type { Environment } from "../deployment/environment.ts";
-import { variable } from "../deployment/environment.ts";
+import { type Environment, variable } from "../deployment/environment.ts";
 import { parseStoreAddress } from "../deployment/store-address.ts";
 
 /** Half of an instance's 768 MB. The rest is for the two runtimes and the results in flight. */

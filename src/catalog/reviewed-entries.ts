@@ -1,6 +1,5 @@
 import { type ColumnConfig, isUnique, type Review, type TableConfig } from "../config/tables.ts";
-import type { Path } from "../errors.ts";
-import { ConfigError } from "../errors.ts";
+import { ConfigError, type Path } from "../errors.ts";
 import { foldName } from "../values/text.ts";
 import type { CatalogColumn, CatalogEntries, CatalogTable, Exclusion } from "./catalog.ts";
 import { reviewedRelationships } from "./reviewed-relationships.ts";

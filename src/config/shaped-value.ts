@@ -1,6 +1,5 @@
 import { type } from "arktype";
-import type { Path } from "../errors.ts";
-import { ConfigError } from "../errors.ts";
+import { ConfigError, type Path } from "../errors.ts";
 import { didYouMean } from "../values/nearest-name.ts";
 import { childSchema, choicesOf, expectation, type JsonSchema } from "./json-schema.ts";
 import { orderedRecord } from "./ordered-record.ts";

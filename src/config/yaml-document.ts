@@ -1,7 +1,6 @@
 import type { type } from "arktype";
 import { YAMLException } from "js-yaml";
-import type { Path } from "../errors.ts";
-import { ConfigError, SetupError } from "../errors.ts";
+import { ConfigError, type Path, SetupError } from "../errors.ts";
 import { shapedValue } from "./shaped-value.ts";
 import { Blank, untypedYaml } from "./untyped-yaml.ts";
 import { yamlOutline } from "./yaml-outline.ts";

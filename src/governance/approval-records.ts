@@ -1,5 +1,4 @@
-import type { Authority } from "../access/authority.ts";
-import { accountNameOf } from "../access/authority.ts";
+import { type Authority, accountNameOf } from "../access/authority.ts";
 import { CREDENTIAL_CURRENT } from "../access/still-authorised.ts";
 import { type Clock, toRfc3339 } from "../clock.ts";
 import type { PolicyStage } from "../config/governance.ts";

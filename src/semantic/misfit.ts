@@ -1,5 +1,4 @@
-import type { Path } from "../errors.ts";
-import { ConfigError, invalidRequest } from "../errors.ts";
+import { ConfigError, invalidRequest, type Path } from "../errors.ts";
 
 /**
  * A part of a request that does not fit its dataset. Requests, reports and row policies are checked

@@ -1,7 +1,6 @@
 import process from "node:process";
 import { clientConfiguration } from "../../clients/client-configuration.ts";
-import type { InitResult } from "../../deployment/init-deployment.ts";
-import { initDeployment } from "../../deployment/init-deployment.ts";
+import { type InitResult, initDeployment } from "../../deployment/init-deployment.ts";
 import { DEFAULT_HOST, DEFAULT_PORT } from "../../listening.ts";
 import { count, note, type OutputOptions, print } from "../output.ts";
 import { withProgress } from "../progress.ts";

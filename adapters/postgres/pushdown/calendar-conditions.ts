@@ -21,8 +21,8 @@ export function ordinaryYears(column: string): { inside: string; outside: string
 }
 
 /**
- * Conditions on a date or timestamp within {@link ordinaryYears}, in the column's own type so that an
- * index serves them. SQLite compares text, and an operand can be any text (`2026-01`, `2026-13`):
+ * Conditions on a date or timestamp within {@link ordinaryYears}, in the column's own type so that
+ * an index serves them. SQLite compares text, and an operand can be any text (`2026-01`, `2026-13`):
  * it is replaced by the first moment whose text is not below it. The time zone must be UTC.
  *
  *     at < '2026-01'   →   at < '2026-01-01 00:00:00'

@@ -21,7 +21,7 @@ const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 /** The start of a pattern whose spellings are searched for: at most three letters, so eight. */
 const LIKE_PREFIX = /^(?:[^a-z%_]*[a-z]){0,3}[^a-z%_]*/;
 
-/** Conditions on any column whose snapshot value is text. SQLite compares bytes, or folds ASCII only. */
+/** For any column whose snapshot value is text. SQLite compares bytes, or folds ASCII only. */
 export function textConditions(column: MappedColumn, traits: TextTraits): TextConditions {
   const { sql, native, mapping } = column;
   const plain = native.type === "text" || native.type === "varchar";
