@@ -83,7 +83,7 @@ export class WeirError extends Error implements Failure {
   readonly reason: Reason;
   readonly category: Category;
   readonly detail: LimitDetail | Phase | undefined;
-  /** How to fix the call. Built from fixed text, positions and published names; never stored. */
+  /** How to fix the call. It quotes nothing but positions and published names, and is never stored. */
   readonly hint: string | undefined;
 
   constructor(reason: Reason, { detail, hint }: Omit<Failure, "reason"> = {}) {

@@ -52,11 +52,11 @@ function addRunningCommands(weir: Command): void {
 
   weir
     .command("stdio")
-    .description("serve MCP on standard input and output, as the holder of WEIR_TOKEN")
+    .description("speak MCP over standard input and output, with the token in WEIR_TOKEN")
     .addOption(configOption())
     .action(async (options) => (await import("./commands/stdio.ts")).stdio(options));
 
-  onDeployment(weir, "query", "run one governed query, as the holder of WEIR_TOKEN")
+  onDeployment(weir, "query", "run a governed query, with the token in WEIR_TOKEN")
     .argument("<sql>", "one SQLite SELECT, or - to read it from standard input")
     .option("--param <name=value>", "a value for :name; may be repeated", collect)
     .option("--profile <name>", "interactive (the default), or report for a larger budget")
@@ -70,9 +70,11 @@ function addCatalogCommands(catalog: Command): void {
   onDeployment(catalog, "check", "report drift, and exit with 1 if there is any").action(
     async (options) => (await load()).check(options),
   );
-  onDeployment(catalog, "update", "add what is new as excluded, keeping edits and comments").action(
-    async (options) => (await load()).update(options),
-  );
+  onDeployment(
+    catalog,
+    "update",
+    "list new tables and columns under exclude, and change nothing else",
+  ).action(async (options) => (await load()).update(options));
 }
 
 function addAccountCommands(account: Command): void {

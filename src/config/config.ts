@@ -21,7 +21,7 @@ export const ConfigShape = type({
   tenant: type("string > 0")
     .describe("Separates this deployment from others in the same state store.")
     .default(DEFAULT_TENANT),
-  enabled: type("boolean").describe("false hides the Data tools, and calls fail.").default(true),
+  enabled: type("boolean").describe("With false, no Data tool is listed or runs.").default(true),
   hosts: type("(string > 0)[]")
     .describe("Public host names accepted besides loopback.")
     .default(() => []),

@@ -1,5 +1,5 @@
 /**
- * Finds PostgreSQL habits that are valid SQLite and give a wrong answer in silence.
+ * Finds what someone used to PostgreSQL would write, and SQLite would accept but answer wrongly.
  *
  *     CAST('2026-03-04' AS DATE)   is 2026
  *     current_date - 7             is the year less 7
