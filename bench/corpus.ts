@@ -1,16 +1,18 @@
-// Runs a corpus of queries through `init --publish-all` and MCP, and compares with plain libSQL.
-//
-//   node --import tsx bench/corpus.ts FOLDER [--slow] [--verbose] [--only TEXT]
-//
-// FOLDER holds, at any depth, `queries.jsonl` files of {"db", "sql"} lines with `<db>.sqlite` beside
-// them. It exits with 1 on a wrong answer, or on a refusal that no documented rule calls for.
+/**
+ * Runs a corpus of queries through `init --publish-all` and MCP, and compares with plain libSQL.
+ *
+ *   node --import tsx bench/corpus.ts FOLDER [--slow] [--verbose] [--only TEXT]
+ *
+ * FOLDER holds, at any depth, `queries.jsonl` files of {"db", "sql"} lines with `<db>.sqlite` beside
+ * them. It exits with 1 on a wrong answer, or on a refusal that no documented rule calls for.
+ */
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { Command } from "commander";
 import Database from "libsql";
 import { deploy, scratchFolder } from "../test/support/deployment.ts";
 import { connect, listen } from "../test/support/mcp.ts";
-import { agreesUpToTies, plainAnswer, rowKey } from "./corpus-answers.ts";
+import { agreesUpToTies, plainAnswer, rowKey } from "./corpus/answers.ts";
 
 const ROW_LIMIT = 100;
 const SLOW_MS = 20;

@@ -8,11 +8,8 @@
  * With WEIR_TEST_POSTGRES set, the state stores are new databases of that cluster.
  */
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { Agent, request } from "node:http";
 import { join } from "node:path";
 import process from "node:process";
-import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { initDeployment } from "../adapters/deployment/init-deployment.ts";
 import { loadOptions } from "../adapters/deployment/load-options.ts";
@@ -24,7 +21,9 @@ import type { StateStore } from "../src/state/state-store.ts";
 import { weirOf } from "../src/weir.ts";
 import { scratchFolder, typed, writeSqlite } from "../test/support/deployment.ts";
 import { createDatabase } from "../test/support/postgres.ts";
-import { series } from "../test/support/series.ts";
+import { mcpEndpoint } from "./support/mcp-endpoint.ts";
+import { KEY_LOOKUP, ORDERS_SCHEMA } from "./support/order-data.ts";
+import { median, percentile, sum } from "./support/statistics.ts";
 
 const MANY = Number(process.argv[2] ?? 1_000_000);
 const MAX_ADDED = 0.25;
@@ -34,11 +33,6 @@ const LEAD_IN_CALLS = 60;
 const TIMED_CALLS = 250;
 const SEED_ROWS = 50_000;
 const DETAIL = { attempts: "received_at", attempt_sources: "received_at", receipts: "admitted_at" };
-
-const SCHEMA = `
-  CREATE TABLE orders (id INTEGER PRIMARY KEY, status TEXT, total REAL);
-  ${series(1000)}
-  INSERT INTO orders SELECT i, 'shipped', i * 1.5 FROM n`;
 
 const NO_RECORDER: Recorder = {
   admit: (_attempt, _queryId, commit) => commit([], {}),
@@ -51,7 +45,7 @@ async function start(name: string, recorder?: Recorder) {
   const cluster = process.env.WEIR_TEST_POSTGRES;
   const database = cluster ? await createDatabase(cluster) : undefined;
   const source = join(folder.path, "source.db");
-  writeSqlite(source, SCHEMA);
+  writeSqlite(source, ORDERS_SCHEMA);
   const admin = "admin@example.com";
   const setup = { folder: folder.path, source, admin, state: database?.url, env: {} };
   const { token } = await initDeployment(setup);
@@ -60,32 +54,23 @@ async function start(name: string, recorder?: Recorder) {
   const quiet = { ...options, log() {}, openState: async () => state };
   const weir = weirOf(await startServices(quiet, recorder), quiet);
   const server = await serve(weir, { port: 0, replaceGlobals: true });
-  const agent = new Agent({ keepAlive: true });
-  const headers = {
-    authorization: `Bearer ${token}`,
-    accept: "application/json, text/event-stream",
-    "content-type": "application/json",
-  };
+  const endpoint = mcpEndpoint(`${server.url}/mcp/admin`, token);
 
   async function query(sql: string, values = {}) {
-    const params = { name: "data__query", arguments: { sql, parameters: typed(values) } };
-    const sent = request(`${server.url}/mcp/admin`, { method: "POST", agent, headers });
-    sent.end(JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }));
-    const [response] = await once(sent, "response");
-    const { result } = JSON.parse(await text(response));
-    assert.ok(!result.isError, result.content[0].text);
-    return JSON.parse(result.content[0].text);
+    const input = { sql, parameters: typed(values) };
+    const { texts, isError } = await endpoint.call("data__query", input);
+    assert.ok(!isError, texts[0]);
+    return JSON.parse(texts[0]);
   }
 
   return {
     name,
     state,
     query,
-    lookUp: (id: number) =>
-      query("SELECT id, status, total FROM orders WHERE id = :id", { id: BigInt(id) }),
+    lookUp: (id: number) => query(KEY_LOOKUP, { id: BigInt(id) }),
     times: [] as number[],
     async [Symbol.asyncDispose]() {
-      agent.destroy();
+      endpoint.close();
       await server.close();
       await weir.close();
       await database?.[Symbol.asyncDispose]();
@@ -134,9 +119,7 @@ async function seed(site: Awaited<ReturnType<typeof start>>, attempts: number) {
   }
 }
 
-const mean = (times: number[]) => times.reduce((sum, time) => sum + time) / times.length;
-const percentile = (times: number[], share: number) =>
-  times.toSorted((a, b) => a - b)[Math.floor(times.length * share)]?.toFixed(3);
+const mean = (times: number[]) => sum(times) / times.length;
 const percent = (share: number) => `${(share * 100).toFixed(1)}%`;
 
 await using none = await start("no recorder", NO_RECORDER);
@@ -161,7 +144,7 @@ for (let turn = -1; turn < TURNS; turn++) {
   }
 }
 for (const { name, times } of sites) {
-  const spread = `median ${percentile(times, 0.5)}, p99 ${percentile(times, 0.99)}`;
+  const spread = `median ${median(times).toFixed(3)}, p99 ${percentile(times, 0.99).toFixed(3)}`;
   console.log(`${name}: mean ${mean(times).toFixed(3)} ms, ${spread}`);
 }
 const added = mean(few.times) / mean(none.times) - 1;

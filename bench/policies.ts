@@ -5,20 +5,18 @@
  *   node --import tsx bench/policies.ts
  */
 import { deploy, typed } from "../test/support/deployment.ts";
-import { series } from "../test/support/series.ts";
+import { KEY_LOOKUP, ORDERS_SCHEMA } from "./support/order-data.ts";
+import { timeInTurns } from "./support/timing.ts";
 
 const BUDGET_MS = 0.3;
 const WARM_UP = 500;
 const CALLS = 3000;
 
-const SCHEMA = `
-  CREATE TABLE orders (id INTEGER PRIMARY KEY, status TEXT, total REAL);
-  ${series(1000)}
-  INSERT INTO orders SELECT i, 'shipped', i * 1.5 FROM n`;
 const QUERIES = {
-  "key lookup": "SELECT id, status, total FROM orders WHERE id = :id",
+  "key lookup": KEY_LOOKUP,
   "50 rows": "SELECT id, status, total FROM orders WHERE id >= :id AND id < :id + 50",
 };
+const IDS = Array.from({ length: 900 }, (_, index) => typed({ id: BigInt(index + 1) }));
 
 /** None matches, so each is evaluated to its end. */
 const onRequest = (n: number) => [
@@ -35,23 +33,15 @@ const POLICIES = [1, 2, 3, 4]
   ])
   .map((policy, index) => ({ ...policy, name: `policy-${index}`, action: "deny" }));
 
-const median = (times: number[]) => times.sort((a, b) => a - b)[times.length >> 1] ?? Number.NaN;
-
-await using plain = await deploy({ schema: SCHEMA });
-await using governed = await deploy({ schema: SCHEMA, config: { policies: POLICIES } });
+await using plain = await deploy({ schema: ORDERS_SCHEMA });
+await using governed = await deploy({ schema: ORDERS_SCHEMA, config: { policies: POLICIES } });
 
 for (const [name, sql] of Object.entries(QUERIES)) {
-  const without = { site: plain, times: [] as number[] };
-  const withPolicies = { site: governed, times: [] as number[] };
-  for (let call = -WARM_UP; call < CALLS; call++) {
-    const parameters = typed({ id: BigInt(1 + (Math.abs(call) % 900)) });
-    for (const { site, times } of call % 2 ? [without, withPolicies] : [withPolicies, without]) {
-      const start = performance.now();
-      await site.query(sql, { parameters });
-      if (call >= 0) times.push(performance.now() - start);
-    }
-  }
-  const [before, after] = [median(without.times), median(withPolicies.times)];
+  const calls = [plain, governed].map(
+    (site) => (round: number) => site.query(sql, { parameters: IDS[round % IDS.length] }),
+  );
+  await timeInTurns(calls, WARM_UP);
+  const [before, after] = await timeInTurns(calls, CALLS);
   console.log(
     `${name}: median ${before.toFixed(3)} ms with no policies, ${after.toFixed(3)} ms with ` +
       `${POLICIES.length}; added ${(after - before).toFixed(3)} ms (budget ${BUDGET_MS} ms)`,

@@ -6,13 +6,13 @@
  *   node --import tsx bench/postgres-corpus.ts FOLDER
  */
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import process from "node:process";
 import { connect } from "../adapters/postgres/connection.ts";
 import { deploy, refused } from "../test/support/deployment.ts";
-import { changeUrl, findProgram, startCluster } from "../test/support/postgres.ts";
-import { QUESTIONS } from "./postgres-questions.ts";
+import { changeUrl, startCluster } from "../test/support/postgres.ts";
+import { QUESTIONS } from "./postgres-corpus/questions.ts";
+import { loadPagila, psql } from "./support/sample-databases.ts";
 
 const SIGNIFICANT_DIGITS = 12;
 
@@ -20,13 +20,20 @@ const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("Give the folder that holds the Pagila and Chinook scripts.");
 
 await using cluster = await startCluster({ settings: { timezone: "Asia/Tokyo" } });
-psql("postgres", "-c", "CREATE DATABASE pagila", "-c", "CREATE ROLE reader LOGIN");
-psql("pagila", "-f", join(folder, "pagila-schema.sql"), "-f", join(folder, "pagila-data.sql"));
-psql("postgres", "-f", join(folder, "chinook.sql"));
+const urlOf = (database: string) => changeUrl(cluster.url, { pathname: database });
+psql(cluster.url, "-c", "CREATE DATABASE pagila", "-c", "CREATE ROLE reader LOGIN");
+loadPagila(urlOf("pagila"), folder);
+psql(cluster.url, "-f", join(folder, "chinook.sql"));
 
 let wrong = 0;
 for (const [database, questions] of Object.entries(QUESTIONS)) {
-  psql(database, "-c", "GRANT SELECT ON ALL TABLES IN SCHEMA public TO reader", "-c", "ANALYZE");
+  psql(
+    urlOf(database),
+    "-c",
+    "GRANT SELECT ON ALL TABLES IN SCHEMA public TO reader",
+    "-c",
+    "ANALYZE",
+  );
   const source = changeUrl(cluster.url, { username: "reader", pathname: database });
   await using weir = await deploy({ source });
   const native = await connect(source);
@@ -54,13 +61,6 @@ for (const [database, questions] of Object.entries(QUESTIONS)) {
 const total = Object.values(QUESTIONS).flat().length;
 console.log(`${total - wrong} of ${total} answers agree with PostgreSQL's.`);
 process.exitCode = wrong === 0 ? 0 : 1;
-
-function psql(database: string, ...args: string[]) {
-  const url = changeUrl(cluster.url, { pathname: database });
-  execFileSync(findProgram("psql"), ["-Xq", "-v", "ON_ERROR_STOP=1", url, ...args], {
-    stdio: "pipe",
-  });
-}
 
 function isSame(cell: unknown, text: string | null): boolean {
   if (cell === null || text === null) return cell === text;

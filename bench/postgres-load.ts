@@ -15,6 +15,7 @@ import { connect } from "../adapters/postgres/connection.ts";
 import { deploy, refused, typed } from "../test/support/deployment.ts";
 import { startCluster } from "../test/support/postgres.ts";
 import { openSource } from "../test/support/source-reading.ts";
+import { medianMs } from "./support/timing.ts";
 
 const LOAD_BUDGET_RATIO = 3;
 const REFUSAL_BUDGET_MS = 500;
@@ -56,16 +57,6 @@ async function createTable(name: string, rows: number) {
     ALTER TABLE ${name} ADD PRIMARY KEY (id);
     CREATE INDEX ON ${name} (at)`);
   await client.query(`VACUUM ANALYZE ${name}`);
-}
-
-async function medianMs(rounds: number, work: (round: number) => Promise<unknown>) {
-  const times = [];
-  for (let round = 0; round < rounds; round++) {
-    const startedAt = performance.now();
-    await work(round);
-    times.push(performance.now() - startedAt);
-  }
-  return times.sort((a, b) => a - b)[rounds >> 1];
 }
 
 /** Receives a COPY through `pg` and does nothing with it. */

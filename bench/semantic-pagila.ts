@@ -2,21 +2,17 @@
  * Gives a store's manager revenue by month and film rating on the Pagila sample database, and
  * compares it with PostgreSQL's own answer. It loads Pagila into a throwaway cluster.
  *
- *     node --import tsx bench/semantic-pagila.ts FOLDER
+ *   node --import tsx bench/semantic-pagila.ts FOLDER
  *
- * FOLDER holds `pagila-schema.sql` and `pagila-data.sql`, itself or under `postgres/`.
+ * FOLDER holds `pagila-schema.sql` and `pagila-data.sql`.
  */
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import process from "node:process";
 import { parse } from "yaml";
 import { addCaller, filter, scopeOf } from "../test/semantic/callers.ts";
 import { deploy } from "../test/support/deployment.ts";
-import { createDatabase, findProgram, startCluster } from "../test/support/postgres.ts";
-
-const FILES = ["pagila-schema.sql", "pagila-data.sql"];
+import { createDatabase, startCluster } from "../test/support/postgres.ts";
+import { loadPagila } from "./support/sample-databases.ts";
 
 const ADDED_CONFIG = `datasets:
   payments:
@@ -44,8 +40,7 @@ const EXPECTED = `
 async function compare(folder) {
   await using cluster = await startCluster();
   await using database = await createDatabase(cluster.url);
-  const scripts = FILES.flatMap((name) => ["-f", join(folder, name)]);
-  execFileSync(findProgram("psql"), ["-Xq", "-v", "ON_ERROR_STOP=1", ...scripts, database.url]);
+  loadPagila(database.url, folder);
   await using deployment = await deploy({ source: database.url, config: parse(ADDED_CONFIG) });
   console.log(`${ADDED_CONFIG.split("\n").length} lines added to the drafted config.`);
 
@@ -74,11 +69,6 @@ async function compare(folder) {
   }
 }
 
-const [given = ""] = process.argv.slice(2);
-const folder = [given, join(given, "postgres")].find((path) => existsSync(join(path, FILES[0])));
-if (folder === undefined) {
-  console.error(`Give a folder that holds ${FILES.join(" and ")}.`);
-  process.exitCode = 2;
-} else {
-  await compare(folder);
-}
+const [folder] = process.argv.slice(2);
+if (!folder) throw new Error("Give the folder that holds the Pagila scripts.");
+await compare(folder);

@@ -3,7 +3,7 @@
  * Both go through `callTool`, in turns, so that drift in the machine's speed affects them alike.
  * Each request is repeated, so both sides find their statement already compiled.
  *
- *     node --import tsx bench/semantic.ts [ROWS…]
+ *   node --import tsx bench/semantic.ts [ROWS…]
  */
 import assert from "node:assert/strict";
 import process from "node:process";
@@ -11,6 +11,7 @@ import { fieldNames, filter, plainRows, scopeOf } from "../test/semantic/callers
 import { OPERATOR } from "../test/support/accounts.ts";
 import { deploy, typed } from "../test/support/deployment.ts";
 import { series } from "../test/support/series.ts";
+import { timeInTurns } from "./support/timing.ts";
 
 const TARGET = 1.1;
 const SECONDS_PER_CASE = 2;
@@ -104,22 +105,6 @@ const CASES = {
   },
 };
 
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
-
-/** The median milliseconds of each call. */
-async function timeInTurns(calls) {
-  const samples = calls.map(() => []);
-  const end = performance.now() + SECONDS_PER_CASE * 1000;
-  for (let round = 0; round < LEAST_ROUNDS || performance.now() < end; round++) {
-    for (const index of round % 2 ? [1, 0] : [0, 1]) {
-      const start = performance.now();
-      await calls[index]();
-      samples[index].push(performance.now() - start);
-    }
-  }
-  return samples.map(median);
-}
-
 async function measure(rows) {
   const config = { datasets: { orders: ORDERS }, "limits.report.source_rows": rows + CUSTOMERS };
   await using deployment = await deploy({ schema: schemaOf(rows), config });
@@ -134,7 +119,11 @@ async function measure(rows) {
     const semantic = () => call({ dataset: "orders", ...request });
     const written = () => call({ sql, parameters: typed(parameters), profile: "report" });
     assert.deepEqual(plainRows(await semantic()), plainRows(await written()), name);
-    const [semanticMs, sqlMs] = await timeInTurns([semantic, written]);
+    const [semanticMs, sqlMs] = await timeInTurns(
+      [semantic, written],
+      LEAST_ROUNDS,
+      SECONDS_PER_CASE,
+    );
     results.push({
       rows,
       case: name,

@@ -1,4 +1,5 @@
-import Database from "libsql";
+import { writeSqlite } from "../../test/support/deployment.ts";
+import { series } from "../../test/support/series.ts";
 
 export const FIRST_SECOND = 1_767_225_600;
 export const DAY = 86_400;
@@ -34,16 +35,16 @@ function pick(salt: number, values: readonly string[]): string {
 
 /** SQL that builds a 14-column event table with an index on time, and two tables that it joins. */
 export function eventSchema(dialect: "sqlite" | "postgres", events: number): string {
-  const series = (count: number) =>
+  const numbers = (count: number) =>
     dialect === "postgres"
       ? `generate_series(1::bigint, ${count}) AS i`
-      : `(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count}) SELECT i FROM n)`;
+      : `(${series(count)} SELECT i FROM n)`;
   return `
     CREATE TABLE teams (id INTEGER PRIMARY KEY, name TEXT, department TEXT);
-    INSERT INTO teams SELECT i, 'team-' || (100 + i), 'dept-' || (i % 6) FROM ${series(40)};
+    INSERT INTO teams SELECT i, 'team-' || (100 + i), 'dept-' || (i % 6) FROM ${numbers(40)};
     CREATE TABLE users (id INTEGER PRIMARY KEY, team_id INTEGER, plan TEXT, handle TEXT);
     INSERT INTO users SELECT i, 1 + ${draw(1, 40)}, ${pick(2, PLANS)}, 'user-' || (10000 + i)
-      FROM ${series(USERS)};
+      FROM ${numbers(USERS)};
     CREATE TABLE events (
       id INTEGER PRIMARY KEY, ts BIGINT, user_id INTEGER, project_id INTEGER, model TEXT,
       kind TEXT, status TEXT, region TEXT, input_tokens INTEGER, output_tokens INTEGER,
@@ -54,13 +55,11 @@ export function eventSchema(dialect: "sqlite" | "postgres", events: number): str
       ${pick(5, MODELS)}, ${pick(6, KINDS)}, ${pick(7, STATUSES)}, ${pick(8, REGIONS)},
       ${draw(9, 20_000)}, ${draw(10, 4000)}, ${draw(11, 50_000)} / 10000.0, ${draw(12, 30_000)},
       ${draw(13, 2)}, 'req-' || ${draw(14, 2_000_000_000)} || '-' || ${draw(15, 2_000_000_000)}
-    FROM ${series(events)};
+    FROM ${numbers(events)};
     CREATE INDEX events_by_time ON events (ts);
     ANALYZE;`;
 }
 
 export function writeEventFile(path: string, events: number): void {
-  const database = new Database(path);
-  database.exec(eventSchema("sqlite", events));
-  database.close();
+  writeSqlite(path, eventSchema("sqlite", events));
 }

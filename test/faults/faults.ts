@@ -2,10 +2,12 @@ import assert from "node:assert/strict";
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WeirError } from "../../src/errors.ts";
+import { OPERATOR, SQL_SCOPE } from "../support/accounts.ts";
 import { refused, startInstance } from "../support/deployment.ts";
-import { ENDLESS, queryCall, rpc } from "../support/http.ts";
-import { eventually, isRunning } from "../support/processes.ts";
-import { OPERATOR, SQL_SCOPE } from "../support/state.ts";
+import { queryCall, rpc } from "../support/http.ts";
+import { isRunning } from "../support/processes.ts";
+import { ENDLESS } from "../support/series.ts";
+import { eventually } from "../support/waiting.ts";
 import { activeSlots, assertLogIsJson, countReceipts, releasesOf } from "./invariants.ts";
 import { ask, underLoad } from "./traffic.ts";
 

@@ -4,7 +4,7 @@ import { systemClock } from "../../src/clock.ts";
 import { HOUR, startRecorder } from "../evidence/harness.ts";
 import { assertRollupsMatchDetail } from "../evidence/recount.ts";
 import { queryCall } from "../support/http.ts";
-import { eventually } from "../support/processes.ts";
+import { eventually } from "../support/waiting.ts";
 import { SLOTS } from "./rig.ts";
 import { ask } from "./traffic.ts";
 

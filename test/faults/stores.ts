@@ -7,13 +7,14 @@ import { connect } from "../../adapters/postgres/connection.ts";
 import { writeSqlite } from "../support/deployment.ts";
 import { startCluster } from "../support/postgres.ts";
 import { relayTo } from "../support/relay.ts";
+import { series } from "../support/series.ts";
 
 export const ITEMS = 2000;
 
 /** A view is never retained, so each query of it reads the source. */
 const SCHEMA = `
   CREATE TABLE items (id INTEGER PRIMARY KEY, units INTEGER);
-  WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${ITEMS})
+  ${series(ITEMS)}
   INSERT INTO items SELECT i, 2 * i FROM n;
   CREATE VIEW live_items AS SELECT id, units FROM items;`;
 

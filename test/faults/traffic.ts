@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { queryCall, send } from "../support/http.ts";
 import { LABELS, tally } from "../support/labels.ts";
-import { eventually } from "../support/processes.ts";
-import { seededRandom } from "../support/random-sql.ts";
+import { seededRandom } from "../support/seeds.ts";
+import { series } from "../support/series.ts";
+import { eventually } from "../support/waiting.ts";
 import { ITEMS } from "./stores.ts";
 
 const CALLERS = 3;
@@ -13,7 +14,7 @@ const HANG_MS = 30_000;
 /** A query, and the one integer that it must give. */
 function randomQuestion(random) {
   const n = random.between(1, ITEMS);
-  const count = `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${n * 30})
+  const count = `${series(n * 30)}
                  SELECT count(*) FROM n`;
   return random.weighted([
     [8, () => [`SELECT units FROM items WHERE id = ${n}`, 2 * n]],

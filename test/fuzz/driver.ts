@@ -10,7 +10,7 @@ import { compileRedactions } from "../../src/governance/redaction.ts";
 import { compileConfig } from "../../src/services.ts";
 import { damagedCopies } from "../support/copy-stream.ts";
 import { tally } from "../support/labels.ts";
-import { seededRandom } from "../support/random-sql.ts";
+import { seededRandom } from "../support/seeds.ts";
 import { configTexts } from "./config-inputs.ts";
 import { rpcBody, semanticRequest, toolCall, typedValueQuery } from "./request-inputs.ts";
 import { functionSql, grammarSql, mutatedSql } from "./sql-inputs.ts";

@@ -4,10 +4,12 @@ import { parse } from "yaml";
 import { CAPABILITIES } from "../../src/access/authority.ts";
 import { addCaller, fieldNames, filter, scopeOf } from "../semantic/callers.ts";
 import { ORDERS, REPORTS, SCHEMA } from "../semantic/shop.ts";
+import { OPERATOR } from "../support/accounts.ts";
 import { deploy } from "../support/deployment.ts";
-import { OPERATOR, rpc, send } from "../support/http.ts";
+import { rpc, send } from "../support/http.ts";
 import { LABELS } from "../support/labels.ts";
-import { randomTables, schemaSql, seededRandom } from "../support/random-sql.ts";
+import { randomTables, schemaSql } from "../support/random-sql.ts";
+import { seededRandom } from "../support/seeds.ts";
 
 /** Stored only where nothing is published. */
 const SECRET = "secret_7f3a91";

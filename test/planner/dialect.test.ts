@@ -55,15 +55,15 @@ test("the dialect, through a whole deployment", async (t) => {
   await t.test("filters are not pushed where they would add or lose rows", async () => {
     const cases = [
       [
-        "SELECT s.a, y.a FROM (SELECT a, b FROM x) s FULL JOIN y ON s.a = y.a WHERE s.b = 1",
+        "SELECT l.a, r.a FROM (SELECT * FROM x) l FULL JOIN z r ON r.a = l.a WHERE l.b < 2",
         [1n, 1n],
       ],
       [
-        `SELECT y.a FROM x RIGHT JOIN (SELECT a, b FROM y) y ON x.a = y.a
-         RIGHT JOIN z ON y.a = z.a WHERE y.b = 1`,
+        `SELECT m.b FROM x RIGHT JOIN (SELECT * FROM z) m ON m.a = x.a
+         RIGHT JOIN y ON y.a = m.a WHERE m.b < 2`,
         [1n],
       ],
-      ["SELECT s.k FROM (SELECT 1 AS k, sum(a) AS t FROM x) s", [1n]],
+      ["SELECT one FROM (SELECT max(b), 1 AS one FROM y)", [1n]],
       ["SELECT y.a FROM y LEFT JOIN x ON x.a = y.a WHERE x.b IS NULL", [3n]],
       ["SELECT exact FROM x JOIN words ON a = exact WHERE a = 2", ["02"]],
       ["SELECT exact FROM words WHERE exact = CAST(2 AS INTEGER)", ["02"]],

@@ -1,7 +1,8 @@
 import { test } from "node:test";
 import { deploy } from "../support/deployment.ts";
 import { compareRandomQueries, ROOMY, SEEDS } from "../support/differential.ts";
-import { randomTables, schemaSql, seededRandom } from "../support/random-sql.ts";
+import { randomTables, schemaSql } from "../support/random-sql.ts";
+import { seededRandom } from "../support/seeds.ts";
 
 for (const seed of SEEDS) {
   test(`random queries give plain libSQL's answers (seed ${seed})`, async (t) => {

@@ -92,7 +92,7 @@ test("semantic and prepared requests", async (t) => {
     assert.equal(await examined(filter("colour", "eq", "blue")), 2);
   });
 
-  await t.test("a filter on a measure applies after grouping", async () => {
+  await t.test("a filter on a measure tests groups, not rows", async () => {
     const request = {
       dataset,
       dimensions: ["colour"],

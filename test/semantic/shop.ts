@@ -44,7 +44,7 @@ const counted = { dataset: "orders", measures: ["count"] };
 
 export const REPORTS = {
   revenue_by_region: {
-    description: "Revenue per region.",
+    description: "What each region has paid.",
     query: { dataset: "orders", dimensions: ["region"], measures: ["revenue"] },
   },
   latest: {

@@ -1,8 +1,5 @@
 import assert from "node:assert/strict";
 
-export { OPERATOR } from "./accounts.ts";
-export { ENDLESS } from "./series.ts";
-
 /** Sends a request straight to a Weir. `body` goes as JSON, and `text` as it is. */
 export async function send(weir, method, path, options = {}) {
   const { token, body, text = JSON.stringify(body), base = "http://localhost:8080" } = options;

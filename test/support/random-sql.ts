@@ -1,6 +1,6 @@
 import { randomLiteral } from "./random-sql-schema.ts";
 
-export { randomTables, schemaSql, seededRandom } from "./random-sql-schema.ts";
+export { randomTables, schemaSql } from "./random-sql-schema.ts";
 
 const OPERATORS = ["=", "=", "=", "<>", "<", "<=", ">", ">=", "IS", "IS NOT"];
 const JOINS = ["JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"];

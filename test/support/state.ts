@@ -7,7 +7,6 @@ import { OPERATOR } from "./accounts.ts";
 import { scratchFolder } from "./deployment.ts";
 import { postgresTest } from "./postgres.ts";
 
-export { OPERATOR, SQL_SCOPE } from "./accounts.ts";
 export const UNAVAILABLE = { name: "WeirError", reason: "state_unavailable" };
 export const DAY = 86_400;
 

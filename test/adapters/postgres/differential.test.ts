@@ -1,7 +1,8 @@
 import { deploy } from "../../support/deployment.ts";
 import { compareRandomQueries, ROOMY, SEEDS } from "../../support/differential.ts";
 import { postgresTest } from "../../support/postgres.ts";
-import { randomTables, seededRandom } from "../../support/random-sql.ts";
+import { randomTables } from "../../support/random-sql.ts";
+import { seededRandom } from "../../support/seeds.ts";
 
 const NOCASE = "TEXT COLLATE NOCASE";
 const WHOLE = ["0", "1", "2", "3", "-1", "10"];

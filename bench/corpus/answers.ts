@@ -1,6 +1,6 @@
 // Decides whether an answer is right, given that SQL leaves the order of tied rows open.
 import { parseStmt } from "sqlite3-parser";
-import { toTypedValue } from "../mod.ts";
+import { toTypedValue } from "../../mod.ts";
 
 /** Sums of reals depend on the order of addition. */
 const REAL_DIGITS = 11;

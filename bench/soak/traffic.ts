@@ -1,6 +1,6 @@
-import { typed } from "../test/support/deployment.ts";
-import { queryCall, rpc } from "../test/support/http.ts";
-import { DAY, DAYS, FIRST_SECOND, MODELS, USERS } from "./support/event-data.ts";
+import { typed } from "../../test/support/deployment.ts";
+import { queryCall, rpc } from "../../test/support/http.ts";
+import { DAY, DAYS, FIRST_SECOND, MODELS, USERS } from "../support/event-data.ts";
 
 export const EVENTS = 5000;
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import Database from "libsql";
-import { agreesUpToTies, plainAnswer, rowKey } from "../../bench/corpus-answers.ts";
-import { toTypedValue } from "../../mod.ts";
+import { agreesUpToTies, plainAnswer, rowKey } from "../../../bench/corpus/answers.ts";
+import { toTypedValue } from "../../../mod.ts";
 
 test("the corpus runner lets tied rows swap, and no others", () => {
   const database = new Database(":memory:");
