@@ -73,6 +73,8 @@ class ChildEngine implements Engine {
     options.signal.throwIfAborted();
     this.#replaceIfDead();
     const child = this.#process;
+    if (child.alive && !child.ready) await started(child, options.signal);
+    options.signal.throwIfAborted();
     if (!child.alive) return undefined;
     const done = await exchange(child, job, options);
     if (done) options.onProgress(done.progress);
@@ -83,6 +85,19 @@ class ChildEngine implements Engine {
     }
     return done;
   }
+}
+
+/** A caller who gives up meanwhile leaves the child to start, or a slow machine would never have one. */
+function started(child: EngineProcess, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const end = () => {
+      signal.removeEventListener("abort", end);
+      resolve();
+    };
+    signal.addEventListener("abort", end);
+    child.onMessage = end;
+    child.onExit = end;
+  });
 }
 
 function exchange(child: EngineProcess, job: Job, options: RunOptions): Promise<Done | undefined> {

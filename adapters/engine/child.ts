@@ -70,6 +70,7 @@ function receive(message: ToChild): void {
   switch (message.type) {
     case "start":
       runner = openRunner(message.source, message.settings, stateTables, () => process.exit(1));
+      runner.then(() => send({ type: "ready" }));
       break;
     case "job":
       running = new AbortController();

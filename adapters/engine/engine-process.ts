@@ -29,6 +29,8 @@ export class EngineProcess {
   onMessage: (message: ToParent) => void = () => {};
   onExit: () => void = () => {};
   alive = true;
+  /** Whether it has started and can take a job. */
+  ready = false;
   readonly #child: ChildProcessByStdio<Writable, Readable, null>;
 
   constructor() {
@@ -41,7 +43,10 @@ export class EngineProcess {
       stdio: ["pipe", "pipe", "ignore"],
       windowsHide: true,
     });
-    const read = lineReader<ToParent>((message) => this.onMessage(message));
+    const read = lineReader<ToParent>((message) => {
+      this.ready ||= message.type === "ready";
+      this.onMessage(message);
+    });
     this.#child.stdout.setEncoding("utf8");
     this.#child.stdout.on("data", (chunk: string) => {
       try {

@@ -14,6 +14,7 @@ export type ToChild =
   | { readonly type: "state"; readonly rows?: WireRows; readonly failure?: Failure };
 
 export type ToParent =
+  | { readonly type: "ready" }
   | { readonly type: "progress"; readonly progress: JobProgress }
   /** The child is not stuck in SQLite, and is stopping the source's work. */
   | { readonly type: "cancelling" }

@@ -18,7 +18,12 @@ export function chooseIndexes({ connection }: SnapshotStore, tables: readonly Lo
       const { learned } = index;
       if (!learned || learned.hidden !== helps(index, learned.statistics, loaded)) continue;
       learned.hidden = !learned.hidden;
-      const useless = `${learned.statistics.map(() => loaded.snapshot.rows).join(" ")} unordered`;
+      // The last figure differs, since SQLite never again trusts an index with a single value.
+      const { rows } = loaded.snapshot;
+      const useless = `${learned.statistics
+        .map(() => rows)
+        .with(-1, 1)
+        .join(" ")} unordered`;
       updates.push(`UPDATE ${SNAPSHOT_SCHEMA}.sqlite_stat1
         SET stat = ${quoteText(learned.hidden ? useless : learned.statistics.join(" "))}
         WHERE idx = ${quoteText(index.name)};`);
