@@ -11,6 +11,7 @@ import { Worker } from "node:worker_threads";
 import { WeirError } from "../../src/errors.ts";
 import type { Job } from "../../src/snapshot/job.ts";
 import type { JobRunner } from "../../src/snapshot/job-runner.ts";
+import { errorCode } from "../error-code.ts";
 import { freeStatements } from "../libsql/connection.ts";
 import { openRunner } from "./open-runner.ts";
 import { lineReader, type ToChild, type ToParent } from "./protocol.ts";
@@ -35,7 +36,7 @@ function send(message: ToParent): void {
     try {
       sent += writeSync(1, bytes.subarray(sent));
     } catch (error) {
-      if ((error as { code?: string }).code !== "EAGAIN") throw error;
+      if (errorCode(error) !== "EAGAIN") throw error;
     }
   }
 }

@@ -5,7 +5,7 @@ import { combine, isPackable, LONGEST_LIST, type RowFilter } from "./row-filter.
 import type { LiveColumn } from "./source-reader.ts";
 
 /** Below SQLite's limit of 32,766 parameters in a statement. */
-const MOST_OPERANDS = 30_000;
+const MAX_OPERANDS = 30_000;
 const LONGEST_PATTERN = 1000;
 
 export interface BoundFilter {
@@ -35,7 +35,7 @@ export function bindFilter(planned: Filter, context: BindingContext): BoundFilte
 
   function push(test: RowFilter, size = 1): BoundFilter {
     operands += size;
-    if (operands > MOST_OPERANDS) return DROPPED;
+    if (operands > MAX_OPERANDS) return DROPPED;
     const filter = context.pushable(test);
     return { filter, whole: filter === test };
   }

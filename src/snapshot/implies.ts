@@ -3,7 +3,7 @@ import type { SqlValue } from "../values/typed-value.ts";
 import type { RowFilter, RowTest } from "./row-filter.ts";
 import type { LiveTable } from "./source-reader.ts";
 
-const MOST_STEPS = 10_000;
+const MAX_STEPS = 10_000;
 const ASCII = /^[\0-\x7f]*$/;
 
 const HOLDS: Record<Comparison, (order: number) => boolean> = {
@@ -22,7 +22,7 @@ const HOLDS: Record<Comparison, (order: number) => boolean> = {
 export function implies(narrow: RowFilter, wide: RowFilter, live: LiveTable): boolean {
   let steps = 0;
   function prove(a: RowFilter, b: RowFilter): boolean {
-    if (++steps > MOST_STEPS) return false;
+    if (++steps > MAX_STEPS) return false;
     if (b.kind === "and") return b.terms.every((term) => prove(a, term));
     if (a.kind === "or") return a.terms.every((term) => prove(term, b));
     if ("terms" in a && a.terms.some((term) => prove(term, b))) return true;

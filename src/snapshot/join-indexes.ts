@@ -7,7 +7,7 @@ import type { SnapshotStore } from "./snapshot-store.ts";
 const FEWEST_ROWS = 32;
 /** Up to this, an index costs a few milliseconds. */
 const CHEAP_ROWS = 20_000;
-const MOST_COVERED_COLUMNS = 4;
+const MAX_COVERED_COLUMNS = 4;
 
 /**
  * Gives the tables of a join or a correlated subquery the indexes and statistics without which
@@ -45,7 +45,7 @@ function ensureIndex(store: SnapshotStore, snapshot: Snapshot, key: readonly str
     return;
   }
   const name = store.privateName();
-  const covered = snapshot.columns.length <= MOST_COVERED_COLUMNS ? snapshot.columns : [];
+  const covered = snapshot.columns.length <= MAX_COVERED_COLUMNS ? snapshot.columns : [];
   const terms = [...new Set([...wanted, ...covered.map(quoteName)])];
   // `unordered` keeps it to lookups: walking it in order would fetch every row at random.
   store.connection.exec(`

@@ -10,7 +10,7 @@ import { type Connection, isFault, readValue } from "./connection.ts";
 import type { JobResult } from "./job.ts";
 import type { NamedValues } from "./operands.ts";
 
-const MOST_RESULT_TABLES = 32;
+const MAX_RESULT_TABLES = 32;
 
 /** What a reply holds besides its rows, column names and table names, generously. */
 const ENVELOPE_BYTES = 256;
@@ -114,7 +114,7 @@ export class ResultReader {
     const name = quoteName(`${this.#prefix}_${width}_${limit}`);
     const known = this.#tables.get(name);
     if (known) return known;
-    if (this.#tables.size >= MOST_RESULT_TABLES) {
+    if (this.#tables.size >= MAX_RESULT_TABLES) {
       for (const old of this.#tables.keys()) this.#connection.exec(`DROP TABLE main.${old}`);
       this.#tables.clear();
     }

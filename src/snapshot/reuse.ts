@@ -87,7 +87,7 @@ export async function findReusable(
 }
 
 /** Whether a snapshot that holds all of a filter's rows holds no others. */
-export function isExact(snapshot: Snapshot, filter: RowFilter): boolean {
+function isExact(snapshot: Snapshot, filter: RowFilter): boolean {
   return implies(snapshot.filter, filter, snapshot.live);
 }
 

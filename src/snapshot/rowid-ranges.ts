@@ -1,8 +1,6 @@
+import { MAX_INT64, MIN_INT64 } from "../values/integers.ts";
 import { type Connection, readValue } from "./connection.ts";
 import { inSteps } from "./idle/pacer.ts";
-
-const LEAST_ROWID = -(2n ** 63n);
-const GREATEST_ROWID = 2n ** 63n - 1n;
 
 /** Runs one step's statements, such as inside a transaction. */
 export type Step = <T>(work: () => T) => T;
@@ -21,14 +19,14 @@ export function inRowidRanges(
   { connection, from, rowid, pause, step = (work) => work() }: RowidWalk,
   visit: (range: readonly [first: bigint, last: bigint]) => void,
 ): Promise<void> {
-  let first = LEAST_ROWID;
+  let first = MIN_INT64;
   const next = (rows: number) => {
     const findLast = `SELECT ${rowid} FROM ${from()} WHERE ${rowid} >= ? ORDER BY 1 LIMIT 1 OFFSET ?`;
     const found = readValue(connection, findLast, [first, BigInt(rows - 1)]);
-    const last = typeof found === "bigint" ? found : GREATEST_ROWID;
+    const last = typeof found === "bigint" ? found : MAX_INT64;
     visit([first, last]);
     first = last + 1n;
-    return last < GREATEST_ROWID;
+    return last < MAX_INT64;
   };
   return inSteps(pause, (rows) => step(() => next(rows)));
 }

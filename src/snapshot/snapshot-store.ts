@@ -16,7 +16,7 @@ import type { CopyUsage } from "./source-reader.ts";
 export const PAGE_BYTES = 8192;
 
 /** Renaming a table re-reads the whole schema, so the schema is kept small. */
-const MOST_RETAINED = 64;
+const MAX_RETAINED = 64;
 const TRIFLE_BYTES = 64 * 1024;
 
 /** The snapshots of one engine: which exist, which a query can see, and which to evict. */
@@ -50,7 +50,7 @@ export class SnapshotStore {
 
   /** A name that no published table has. */
   privateName(): string {
-    return `${this.#prefix}_${++this.#names}`;
+    return `s${this.#prefix}_${++this.#names}`;
   }
 
   /** Leaves out the pages of dropped tables, which SQLite keeps for the next copy. */
@@ -75,12 +75,14 @@ export class SnapshotStore {
   create(content: SnapshotContent, visibility: "visible" | "private"): Snapshot {
     const published = content.table.name;
     const name = visibility === "visible" ? published : this.privateName();
-    const definition = createTableSql(name, content);
-    if (this.#spare && createTableSql(this.#spare.name, this.#spare) === definition) {
+    if (
+      this.#spare &&
+      createTableSql(this.#spare.name, this.#spare) === createTableSql(name, content)
+    ) {
       this.#spare = undefined;
     } else {
       this.#hide(name);
-      this.connection.exec(definition);
+      this.#createTable(name, content);
     }
     this.#largeCopies++;
     const snapshot: Snapshot = {
@@ -168,7 +170,7 @@ export class SnapshotStore {
    * within the last `sparedQueries`. Returns whether they fit.
    */
   makeRoom(bytes: number, sparedQueries = -1): boolean {
-    while (this.#retained.size > MOST_RETAINED || this.usedBytes + bytes > this.budgetBytes) {
+    while (this.#retained.size > MAX_RETAINED || this.usedBytes + bytes > this.budgetBytes) {
       if (this.dropSomeTrash()) continue;
       const [oldest] = [...this.#retained]
         .flatMap((snapshot) => [
@@ -186,6 +188,15 @@ export class SnapshotStore {
   dropIndex(snapshot: Snapshot, name: string): void {
     this.connection.exec(`DROP INDEX ${qualified(name)}`);
     snapshot.indexes = snapshot.indexes.filter((index) => index.name !== name);
+  }
+
+  #createTable(name: string, content: SnapshotContent): void {
+    // SQLite checks a new table with `integrity_check(name)`, which reads a name that starts with
+    // a digit as a number, and then spends seconds on checking every table.
+    const safeName = /^[+-]?\d/.test(name) ? this.privateName() : name;
+    this.connection.exec(createTableSql(safeName, content));
+    if (safeName === name) return;
+    this.connection.exec(`ALTER TABLE ${qualified(safeName)} RENAME TO ${quoteName(name)}`);
   }
 
   #hide(published: string): void {

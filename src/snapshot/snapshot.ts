@@ -1,5 +1,5 @@
 import type { CatalogTable } from "../catalog/catalog.ts";
-import { foldName, quoteName } from "../values/text.ts";
+import { foldName, quoteName, ROWID_NAMES } from "../values/text.ts";
 import type { RowFilter } from "./row-filter.ts";
 import type { LiveTable } from "./source-reader.ts";
 
@@ -62,7 +62,7 @@ export function integerKeyOf({ live, columns }: SnapshotContent): string | undef
 /** A name for a table's rowid that none of its columns has taken. */
 export function rowidName(columns: readonly { readonly name: string }[]): string | undefined {
   const taken = new Set(columns.map(({ name }) => foldName(name)));
-  return ["rowid", "_rowid_", "oid"].find((name) => !taken.has(name));
+  return ROWID_NAMES.find((name) => !taken.has(name));
 }
 
 /**

@@ -4,7 +4,7 @@ import { integerKeyOf, qualified, type Snapshot } from "../snapshot.ts";
 
 const SAMPLE_ROWS = 3000;
 /** A column with more distinct values than this in the sample is a measure or an identifier. */
-const MOST_SAMPLED_VALUES = SAMPLE_ROWS * 0.55;
+const MAX_SAMPLED_VALUES = SAMPLE_ROWS * 0.55;
 
 /** The columns of a large snapshot that look like things to group and filter by, likeliest first. */
 export async function findDimensions(
@@ -20,8 +20,8 @@ export async function findDimensions(
     await pause();
     const values = sampledValues(connection, qualified(snapshot.name), quoteName(column), rowid);
     // Labels come before numbers; among either, more values make a more useful index.
-    const rank = affinity === "TEXT" ? MOST_SAMPLED_VALUES + values : values;
-    if (values > 1 && values <= MOST_SAMPLED_VALUES) found.push({ column, rank });
+    const rank = affinity === "TEXT" ? MAX_SAMPLED_VALUES + values : values;
+    if (values > 1 && values <= MAX_SAMPLED_VALUES) found.push({ column, rank });
   }
   return found.sort((a, b) => b.rank - a.rank).map(({ column }) => column);
 }

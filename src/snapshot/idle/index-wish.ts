@@ -5,8 +5,8 @@ import { integerKeyOf, type Snapshot, type SnapshotIndex } from "../snapshot.ts"
 import type { LiveTable } from "../source-reader.ts";
 import type { LiveNeed } from "../table-needs.ts";
 
-const MOST_KEY_TERMS = 5;
-const MOST_COVERED_COLUMNS = 16;
+const MAX_KEY_TERMS = 5;
+const MAX_COVERED_COLUMNS = 16;
 /** A column this narrow on average is covered even before a query asks for it. */
 const NARROW_BYTES = 16;
 
@@ -27,7 +27,7 @@ export function wishesOf({ accesses, columns, live }: LiveNeed): IndexWish[] {
     .filter(({ equal }) => !equal.some((column) => column === live.integerKey))
     .flatMap((access) => keysOf(access, live))
     .filter((key) => key.length > 0 && key[0] !== quoteName(live.integerKey ?? ""))
-    .map((key) => ({ key: [...new Set(key)].slice(0, MOST_KEY_TERMS), columns }));
+    .map((key) => ({ key: [...new Set(key)].slice(0, MAX_KEY_TERMS), columns }));
 }
 
 function keysOf(access: AccessPattern, live: LiveTable): string[][] {
@@ -90,7 +90,7 @@ export function designIndex(
   const required = new Set([...ascending, ...wish.columns]);
   const columns = [...new Set([...required, ...extras])].slice(
     0,
-    Math.max(required.size, MOST_COVERED_COLUMNS),
+    Math.max(required.size, MAX_COVERED_COLUMNS),
   );
   return {
     key: wish.key,

@@ -4,7 +4,7 @@ import type { Snapshot } from "../snapshot.ts";
 import type { LiveTable } from "../source-reader.ts";
 import { type IndexWish, indexedRange, wishesOf } from "./index-wish.ts";
 
-const MOST_WISHES = 32;
+const MAX_WISHES = 32;
 const LONGEST_BACKOFF_MS = 10 * 60_000;
 
 export interface WeighedWish extends IndexWish {
@@ -111,6 +111,6 @@ export class Interest {
       spentMs: spentMs + (earlier?.spentMs ?? 0),
     });
     const [oldest] = this.wishes.keys();
-    if (this.wishes.size > MOST_WISHES && oldest) this.wishes.delete(oldest);
+    if (this.wishes.size > MAX_WISHES && oldest) this.wishes.delete(oldest);
   }
 }

@@ -1,3 +1,5 @@
+import { pause as sleep } from "../../waiting.ts";
+
 /** Idle work starts once no query has run for this long, so that a burst is not slowed. */
 const QUIET_MS = 15;
 /** A caller who arrives during a step waits for it. */
@@ -36,7 +38,7 @@ export class Pacer {
     do {
       if (this.#busySince !== undefined)
         await new Promise<void>((wake) => this.#waiting.push(wake));
-      await new Promise((wake) => setTimeout(wake, Math.max(0, this.#quietAt - performance.now())));
+      await sleep(Math.max(0, this.#quietAt - performance.now()));
     } while (this.#busySince !== undefined || performance.now() < this.#quietAt);
   }
 }

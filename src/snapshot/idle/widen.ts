@@ -7,7 +7,7 @@ import { MINIMUM_CELL_BYTES } from "../source-limits.ts";
 import type { LiveTable, SourceReader } from "../source-reader.ts";
 import type { Interest } from "./interest.ts";
 
-const MOST_COLUMNS = 24;
+const MAX_COLUMNS = 24;
 const TIMEOUT_MS = 120_000;
 /** A paused read of PostgreSQL holds a lock that changes of schema wait for. */
 const LONGEST_PAUSE_MS = 5000;
@@ -25,7 +25,7 @@ export interface IdleParts {
 export function wantedColumns({ table, columns, breadth }: Interest, live: LiveTable): string[] {
   const readable = table.columns.filter(({ name }) => live.columns.has(name));
   const unseen = readable.filter(({ name, type }) => !columns.has(name) && type !== "BLOB");
-  const spare = breadth === "generous" ? Math.max(0, MOST_COLUMNS - columns.size) : 0;
+  const spare = breadth === "generous" ? Math.max(0, MAX_COLUMNS - columns.size) : 0;
   const extra = new Set(unseen.slice(0, spare));
   return readable.filter((it) => columns.has(it.name) || extra.has(it)).map(({ name }) => name);
 }
