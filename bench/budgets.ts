@@ -5,6 +5,7 @@ import { join } from "node:path";
 import process from "node:process";
 import { resolveLimits } from "../src/config/limits.ts";
 import { writeSqlite } from "../test/support/deployment.ts";
+import { series } from "../test/support/series.ts";
 import { diskFolder, serveBuilt } from "./support/built-weir.ts";
 import { figure, median } from "./support/statistics.ts";
 
@@ -12,9 +13,6 @@ const limits = resolveLimits();
 const runtime = process.argv.includes("--deno") ? "deno" : "node";
 const PAGE_CELL_BYTES = 32 * 1024;
 const PAGES = limits.source_bytes / PAGE_CELL_BYTES;
-
-const series = (count: number) =>
-  `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count})`;
 
 const sales = (rows: number) => `
   CREATE TABLE sales_${rows} (id INTEGER PRIMARY KEY, region TEXT, units INTEGER, amount REAL, note TEXT);

@@ -8,6 +8,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runCli, runJson } from "../test/support/cli.ts";
 import { writeSqlite } from "../test/support/deployment.ts";
+import { series } from "../test/support/series.ts";
 import { BUILT, builtFile, diskFolder, serveBuilt } from "./support/built-weir.ts";
 import { figure, median } from "./support/statistics.ts";
 
@@ -15,7 +16,6 @@ const ROWS = 5000;
 const WIDE_COLUMNS = 100;
 const CALLS = 300;
 
-const series = `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${ROWS})`;
 const numbers = (count: number) => Array.from({ length: count }, (_, index) => index);
 
 function schema(tables: number): string {
@@ -23,9 +23,9 @@ function schema(tables: number): string {
   const filler = numbers(12).map((n) => `c${n} ${n % 2 ? "TEXT" : "INTEGER"}`);
   return `BEGIN;
     CREATE TABLE narrow (id INTEGER PRIMARY KEY, kind TEXT, amount INTEGER);
-    ${series} INSERT INTO narrow SELECT i, 'kind-' || (i % 7), i * 37 % 1000 FROM n;
+    ${series(ROWS)} INSERT INTO narrow SELECT i, 'kind-' || (i % 7), i * 37 % 1000 FROM n;
     CREATE TABLE wide (id INTEGER PRIMARY KEY, ${wide.map((n) => `c${n} TEXT`)});
-    ${series} INSERT INTO wide SELECT i, ${wide.map(() => "hex(randomblob(10))")} FROM n;
+    ${series(ROWS)} INSERT INTO wide SELECT i, ${wide.map(() => "hex(randomblob(10))")} FROM n;
     ${numbers(tables - 2)
       .map((n) => `CREATE TABLE other_${n} (id INTEGER PRIMARY KEY, ${filler});`)
       .join("")}

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { freePort } from "../../test/support/postgres.ts";
-import { eventually } from "../../test/support/processes.ts";
+import { eventually } from "../../test/support/waiting.ts";
 import { serveBuilt, type WeirSetup } from "../support/built-weir.ts";
 import { mcpEndpoint, type ToolReply } from "../support/mcp-endpoint.ts";
 

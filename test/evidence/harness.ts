@@ -1,4 +1,4 @@
-import { NS_PER_MS, NS_PER_SECOND } from "../../src/clock.ts";
+import { NS_PER_DAY, NS_PER_HOUR, NS_PER_MS, NS_PER_SECOND } from "../../src/clock.ts";
 import { resolveLimits } from "../../src/config/limits.ts";
 import { WeirError } from "../../src/errors.ts";
 import { createEvidence } from "../../src/evidence/evidence.ts";
@@ -10,8 +10,8 @@ import { randomId } from "../../src/random-id.ts";
 import { createStateTables } from "../../src/state/state-tables.ts";
 
 export const SECOND = NS_PER_SECOND;
-export const HOUR = 3600n * SECOND;
-export const DAY = 24n * HOUR;
+export const HOUR = NS_PER_HOUR;
+export const DAY = NS_PER_DAY;
 
 export function manualClock(start = BigInt(Date.UTC(2031, 0, 1, 10, 30)) * NS_PER_MS) {
   let passed = 0n;

@@ -60,7 +60,12 @@ function killEngine(rig) {
 function disconnect(rig) {
   const { between, pick, several } = rig.random;
   const messages = [ENDLESS_REPORT, queryCall("SELECT count(*) FROM live_items")];
-  const leave = () => ask(rig, pick(messages), { signal: AbortSignal.timeout(between(1, 40)) });
+  const leave = () => {
+    // `AbortSignal.any` holds its sources weakly, so a timeout signal could be collected unfired.
+    const leaving = new AbortController();
+    setTimeout(() => leaving.abort(), between(1, 40));
+    return ask(rig, pick(messages), { signal: leaving.signal });
+  };
   return whileServing(rig, () => Promise.all(several(1, 4, leave)));
 }
 

@@ -14,8 +14,7 @@ const HANG_MS = 30_000;
 /** A query, and the one integer that it must give. */
 function randomQuestion(random) {
   const n = random.between(1, ITEMS);
-  const count = `${series(n * 30)}
-                 SELECT count(*) FROM n`;
+  const count = `${series(n * 30)} SELECT count(*) FROM n`;
   return random.weighted([
     [8, () => [`SELECT units FROM items WHERE id = ${n}`, 2 * n]],
     [8, () => [`SELECT sum(units) FROM live_items WHERE id <= ${n}`, n * (n + 1)]],

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { systemClock } from "../../src/clock.ts";
+import { NS_PER_DAY, systemClock } from "../../src/clock.ts";
 import { WeirError } from "../../src/errors.ts";
 import { Attempt } from "../../src/execution/attempt.ts";
 import { AuditLog } from "../../src/governance/audit-log.ts";
@@ -11,7 +11,6 @@ import { STAFF } from "../support/governance.ts";
 import { sqliteStore, stateTest } from "../support/state.ts";
 import { eventually } from "../support/waiting.ts";
 
-const DAY_NS = 86_400_000_000_000n;
 const POLICIES = [
   { name: "watch-staff", when: '"staff" in request.tables', action: "audit" },
   { name: "watch-pairs", stage: "response", when: "size(response.rows) == 2", action: "audit" },
@@ -237,7 +236,7 @@ test("rows outlast a store outage up to the buffer's size, and the rest are coun
 stateTest("old rows are pruned in bounded steps, and only this tenant's", async (store) => {
   await using rig = await auditLogOn(store, { retention_days: 7 });
   const addOneAfter = async (days) => {
-    rig.aheadNs += days * DAY_NS;
+    rig.aheadNs += days * NS_PER_DAY;
     rig.add(1);
     await rig.audit.flush();
     return await rig.stored();

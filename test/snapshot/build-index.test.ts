@@ -9,6 +9,8 @@ import { designIndex } from "../../src/snapshot/idle/index-wish.ts";
 import { combine } from "../../src/snapshot/row-filter.ts";
 import { SnapshotStore } from "../../src/snapshot/snapshot-store.ts";
 import { quoteName } from "../../src/values/text.ts";
+import { seeded } from "../support/seeds.ts";
+import { series } from "../support/series.ts";
 
 const ROWS = 400;
 const COLUMNS = new Map([
@@ -21,7 +23,7 @@ const COLUMNS = new Map([
 const VALUES = ["id", "label", "part", "any"];
 
 const FILL = `
-  WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${ROWS})
+  ${series(ROWS)}
   INSERT INTO snap.t (id, label, part, "any")
   SELECT (i * 37 % 401 - 200) * 1e15, char(65 + i % 3 + i % 2 * 32), nullif(i % 7, 3) / 2.0,
     CASE i % 5 WHEN 0 THEN 1 WHEN 1 THEN 1.0 WHEN 2 THEN 'a ' WHEN 3 THEN x'00' END
@@ -61,5 +63,5 @@ test("an index built in steps is sound after its hand-over, though queries renam
     const indexed = `SELECT count(*) FROM (SELECT 1 FROM t INDEXED BY "${name}" ORDER BY ${key})`;
     assert.equal(readValue(compute, indexed), BigInt(ROWS));
   });
-  await fc.assert(property, { seed: 3, numRuns: 30 });
+  await fc.assert(property, seeded(3, 30));
 });

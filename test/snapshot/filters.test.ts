@@ -7,6 +7,7 @@ import { implies } from "../../src/snapshot/implies.ts";
 import { evaluator } from "../../src/snapshot/operands.ts";
 import { renderFilter } from "../../src/snapshot/row-filter.ts";
 import { quoteName } from "../../src/values/text.ts";
+import { seeded } from "../support/seeds.ts";
 
 /** Values at the edges of SQLite's conversions, collations and 53-bit precision. */
 // biome-ignore format: one line for each kind
@@ -88,7 +89,7 @@ test("a bound filter keeps exactly the rows that its written form does", () => {
   const property = fc.property(pairs, ([filter]) => {
     assert.deepEqual(rowsKeptBy(bound(filter)), rowsWhere(written(filter)));
   });
-  fc.assert(property, { seed: 1, numRuns: 1500 });
+  fc.assert(property, seeded(1, 1500));
 });
 
 test("a filter implies another only if the other keeps all of its rows", () => {
@@ -103,6 +104,6 @@ test("a filter implies another only if the other keeps all of its rows", () => {
       [],
     );
   });
-  fc.assert(property, { seed: 2, numRuns: 6000 });
+  fc.assert(property, seeded(2, 6000));
   assert.ok(proofs > 100, `only ${proofs} implications were not trivial`);
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { loadOrder } from "../../src/snapshot/load-order.ts";
+import { seeded } from "../support/seeds.ts";
 
 const NAMES = ["a", "b", "c", "d"];
 const OWN_FILTER = { kind: "compare", column: "k", op: "=", operand: "1" };
@@ -29,7 +30,7 @@ test("every table is loaded once, and takes keys only from tables before it, eve
     }
     assert.deepEqual(loaded.sort(), NAMES);
   });
-  fc.assert(property, { seed: 4, numRuns: 500 });
+  fc.assert(property, seeded(4, 500));
 });
 
 test("keys flow from a filtered table along a chain of joins, whatever the sizes", () => {

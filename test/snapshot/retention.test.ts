@@ -7,9 +7,7 @@ import fc from "fast-check";
 import Database from "libsql";
 import { deploy, editConfig, startInstance, writeSqlite } from "../support/deployment.ts";
 import { QUERIES, retainedReads, SEED } from "../support/retention.ts";
-
-const series = (count) =>
-  `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count})`;
+import { series } from "../support/series.ts";
 
 const schemaOf = (salt, collation = "BINARY") => `
   CREATE TABLE users (id INTEGER PRIMARY KEY, plan TEXT);

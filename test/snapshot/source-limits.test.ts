@@ -3,9 +3,7 @@ import { rmSync } from "node:fs";
 import { test } from "node:test";
 import Database from "libsql";
 import { deploy, refused, typed, writeSqlite } from "../support/deployment.ts";
-
-const series = (count) =>
-  `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count})`;
+import { series } from "../support/series.ts";
 
 const SCHEMA = `
   CREATE TABLE items (id INTEGER PRIMARY KEY, kind INTEGER, label TEXT, owner INTEGER);

@@ -17,5 +17,3 @@ export function isRunning(pid) {
     return false;
   }
 }
-
-export { eventually } from "./waiting.ts";

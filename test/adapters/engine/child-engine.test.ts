@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import process from "node:process";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { deploy, refused } from "../../support/deployment.ts";
+import { receipts } from "../../support/http.ts";
 import { engineProcesses, isRunning } from "../../support/processes.ts";
 import { ENDLESS, series } from "../../support/series.ts";
 import { eventually } from "../../support/waiting.ts";
@@ -16,13 +18,12 @@ async function failureOutcomes({ state }) {
 
 /** Starts an endless query, and resolves once it holds a slot. */
 async function occupy(weir, signal = undefined) {
-  const admissions = async () =>
-    (await weir.state.read({ sql: "SELECT 1 FROM weir.receipts WHERE stage = 0" })).length;
+  const admissions = () => receipts(weir.state, "admission");
   const before = await admissions();
   const call = weir.query(ENDLESS, report, { signal });
   call.catch(() => {});
   await eventually(async () => (await admissions()) > before);
-  await new Promise((resolve) => setTimeout(resolve, 50));
+  await sleep(50);
   return { call };
 }
 
@@ -49,7 +50,7 @@ test("the engine", async (t) => {
   await t.test("overflow is refused at once, and a caller who leaves frees the slot", async () => {
     const leaving = new AbortController();
     const { call } = await occupy(weir, leaving.signal);
-    await refused(weir.query("SELECT 1"), "unavailable", /one at a time/);
+    await refused(weir.query("SELECT 1", report), "unavailable", /one at a time/);
     assert.equal(await lastOutcome(), "capacity_unavailable");
     leaving.abort();
     assert.equal((await call.catch((error) => error)).category, "deadline_exceeded");
