@@ -93,7 +93,7 @@ export class WaitingRoom {
   }
 
   async #waitForEnding(call: GovernedCall, hold: Hold): Promise<ApprovalState> {
-    const { records, webhook, checkpoint, clock } = this.#parts;
+    const { webhook, checkpoint, clock } = this.#parts;
     const { attempt, signal } = call;
     const id = randomId();
     const timeoutMs = Math.ceil(this.#limits.timeout_seconds * 1000);
@@ -104,8 +104,7 @@ export class WaitingRoom {
     const stopListening = onAbort(signal, () => this.wake(id, "cancelled"));
     this.#pollTimer ??= setInterval(() => void this.#poll(), POLL_MS);
     try {
-      const giveUp = AbortSignal.any([signal, AbortSignal.timeout(STORE_TIMEOUT_MS)]);
-      const approval = await records.open(id, call, hold, expiresAt, giveUp);
+      const approval = await this.#open(id, call, hold, expiresAt);
       attempt.approvalId = id;
       attempt.deadlineAt = expiresAt;
       checkpoint(attempt);
@@ -125,6 +124,19 @@ export class WaitingRoom {
         clearInterval(this.#pollTimer);
         this.#pollTimer = undefined;
       }
+    }
+  }
+
+  /** Not with `AbortSignal.any`: on Node 20 a timeout that only it refers to may never fire. */
+  async #open(id: string, call: GovernedCall, hold: Hold, expiresAt: bigint) {
+    const giveUp = new AbortController();
+    const timer = setTimeout(() => giveUp.abort(), STORE_TIMEOUT_MS);
+    const stopListening = onAbort(call.signal, () => giveUp.abort());
+    try {
+      return await this.#parts.records.open(id, call, hold, expiresAt, giveUp.signal);
+    } finally {
+      clearTimeout(timer);
+      stopListening();
     }
   }
 
