@@ -1,6 +1,6 @@
 /**
- * The engine's process. A running libSQL statement blocks its thread, and some inputs abort the
- * driver, so caller SQL and the source copy run here, where the parent can kill them.
+ * The engine's process. Nothing in JavaScript can interrupt libSQL, and some inputs abort it, so
+ * queries are loaded and computed here, where the parent can kill them.
  *
  * @module
  */

@@ -13,7 +13,7 @@ type KeyedClient = pg.Client & { readonly processID: number; readonly secretKey:
 const CANCEL_REQUEST_CODE = 80_877_102;
 const CANCEL_TIMEOUT_MS = 1000;
 /** A pause costs at least a timer's millisecond, and a query that arrives waits for the next one. */
-const WORK_BETWEEN_PAUSES_MS = 12;
+const WORK_BETWEEN_PAUSES_MS = 9;
 
 /**
  * One connection to the source. It speaks only the simple query protocol, which carries many

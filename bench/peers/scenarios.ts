@@ -56,6 +56,15 @@ export const SCENARIOS: Record<string, Scenario> = {
       };
     },
   },
+  relentless: {
+    async run(run) {
+      const statements = Array.from({ length: run.refreshes }, (_, n) => dashboard(n)).flat();
+      const timed = [];
+      for (const sql of statements) timed.push(await ask(run, sql));
+      return timed;
+    },
+    figures: (timings) => ({ "dashboard with no pauses, all refreshes": sum(timings) }),
+  },
   investigation: {
     async run(run) {
       const timed = [];

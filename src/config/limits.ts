@@ -62,6 +62,6 @@ export function resolveLimits(given: LimitsConfig = {}): Limits {
     default_result_rows: Math.min(given.default_result_rows ?? 50, resultRows),
     memory_bytes: memoryBytes,
     // The rest of the cap is left for the running query's own copies and sorts.
-    retained_bytes: Math.min(given.retained_bytes ?? Infinity, Math.floor(memoryBytes * 0.8)),
+    retained_bytes: Math.min(given.retained_bytes ?? Infinity, Math.floor(memoryBytes * 0.75)),
   };
 }

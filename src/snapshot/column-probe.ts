@@ -18,9 +18,9 @@ const CALLS_FUNCTION = /^(Function|PureFunc|AggStep1?|AggInverse|AggValue|AggFin
 const REACHES_OUT = /^(VOpen|OpenWrite|ReopenIdx)$/;
 
 /**
- * Compiles statements against an empty, keyless copy of the published schema and reads their
- * bytecode. That names the columns to copy, and is a second check on tables and functions that
- * shares nothing with the planner's.
+ * Compiles statements on tables that have the published columns and no rows or keys, and reads the
+ * bytecode. That names the columns to copy. It also checks tables and functions again, by a method
+ * that shares nothing with the planner's.
  */
 export class ColumnProbe {
   readonly #connection: Connection;

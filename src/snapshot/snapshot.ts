@@ -66,7 +66,7 @@ export function rowidName(columns: readonly { readonly name: string }[]): string
 }
 
 /**
- * Declares every published column, so that `*` and `NATURAL` mean what the catalog says. Those not
+ * The table has all of the published columns, because `*` and `NATURAL` depend on them. Those not
  * copied are generated NULLs, which take no room. Copied ones compare as they do in the source.
  */
 export function createTableSql(name: string, content: SnapshotContent): string {

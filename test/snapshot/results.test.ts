@@ -8,7 +8,7 @@ const SCHEMA = `
   CREATE TABLE three (n INTEGER);
   INSERT INTO three VALUES (1), (2), (3);
   CREATE TABLE odd (day DATE, name TEXT COLLATE NOCASE, pad TEXT COLLATE RTRIM, price REAL, raw);
-  INSERT INTO odd VALUES ('2026', 'Ada', 'a  ', 2, '7'), ('2026-01-02', 'BO', 'b', 2.5, 7);
+  INSERT INTO odd VALUES ('2026', 'Oak', 'a  ', 2, '7'), ('2026-01-02', 'BO', 'b', 2.5, 7);
   CREATE TABLE strictly (value ANY) STRICT;
   INSERT INTO strictly VALUES ('7'), (7);
   CREATE TABLE broken (id INTEGER PRIMARY KEY, body TEXT);
@@ -19,8 +19,8 @@ test("results", async (t) => {
   await using weir = await deploy({ schema: SCHEMA });
 
   await t.test("the document has exactly the documented fields", async () => {
-    const parameters = typed({ answer: 9007199254740993n, note: null });
-    const { query_id, ...rest } = await weir.query("SELECT :answer AS answer, :note AS note", {
+    const parameters = typed({ total: 2n ** 60n + 1n, gap: null });
+    const { query_id, ...rest } = await weir.query("SELECT :total AS total, :gap AS gap", {
       parameters,
       limit: 10,
     });
@@ -28,10 +28,10 @@ test("results", async (t) => {
     assert.deepEqual(rest, {
       profile: "interactive",
       columns: [
-        { name: "answer", type: "dynamic" },
-        { name: "note", type: "dynamic" },
+        { name: "total", type: "dynamic" },
+        { name: "gap", type: "dynamic" },
       ],
-      rows: [[parameters.answer, parameters.note]],
+      rows: [[parameters.total, parameters.gap]],
       truncated: false,
       complete: true,
       source_tables: [],
@@ -104,7 +104,7 @@ test("results", async (t) => {
   await t.test("values compare with the source's affinities and collations", async () => {
     const count = async (rest) => (await weir.rows(`SELECT count(*) FROM ${rest}`))[0][0];
     assert.equal(await count("odd WHERE day = '2026'"), 1n);
-    assert.equal(await count("odd WHERE name = 'ada'"), 1n);
+    assert.equal(await count("odd WHERE name = 'oak'"), 1n);
     assert.equal(await count("named WHERE name = 'bo'"), 1n);
     assert.equal(await count("odd WHERE pad = 'a'"), 1n);
     assert.equal(await count("odd WHERE price = '2'"), 1n);
@@ -163,14 +163,14 @@ test("the order of rows does not show how an excluded column ranks them", async 
 test("a number that a view computes compares as it does in the source", async () => {
   const schema = `
     CREATE TABLE plans (year INTEGER, raw, label TEXT, name TEXT COLLATE NOCASE);
-    INSERT INTO plans VALUES (2025, 2026, '2026', 'Ada');
+    INSERT INTO plans VALUES (2025, 2026, '2026', 'Oak');
     CREATE VIEW next AS SELECT year + 1 AS year, raw, name || '' COLLATE NOCASE AS name FROM plans;
     CREATE VIEW failing AS SELECT json_extract(name, '$') AS value FROM plans;`;
   await using weir = await deploy({ schema });
-  const sql = "SELECT next.year = label, next.raw = label, next.name = 'ADA' FROM next, plans";
+  const sql = "SELECT next.year = label, next.raw = label, next.name = 'OAK' FROM next, plans";
   assert.deepEqual(await weir.rows(sql), [[1n, 0n, 1n]]);
   assert.deepEqual(await weir.rows(sql), [[1n, 0n, 1n]]);
-  assert.deepEqual(await weir.rows("SELECT * FROM next"), [[2026n, 2026n, "Ada"]]);
+  assert.deepEqual(await weir.rows("SELECT * FROM next"), [[2026n, 2026n, "Oak"]]);
   assert.deepEqual(await weir.rows("SELECT raw FROM next"), [[2026n]]);
   await refused(weir.query("SELECT value FROM failing"), "unavailable", /own data/);
 });

@@ -3,10 +3,12 @@ import { pause as sleep } from "../../waiting.ts";
 /** Idle work starts once no query has run for this long, so that a burst is not slowed. */
 const QUIET_MS = 15;
 /** A caller who arrives during a step waits for it. */
-const STEP_MS = 15;
-/** An engine that has been kept busy this long with slow queries takes a step after each. */
-const STARVED_MS = 3000;
-const SLOW_QUERY_MS = 100;
+const STEP_MS = 9;
+/** An engine kept busy this long would never improve, so it borrows time after each slow query. */
+const STARVED_MS = 2000;
+const SLOW_QUERY_MS = 40;
+const BORROWED_SHARE = 0.25;
+const MAX_BORROWED_MS = 30;
 const BURST_GAP_MS = 200;
 
 /** Lets idle work run in short steps, and only between queries. */
@@ -15,6 +17,7 @@ export class Pacer {
   inBurst = false;
   #busySince: number | undefined;
   #quietAt = 0;
+  #borrowedUntil = 0;
   #restedAt = performance.now();
   #waiting: (() => void)[] = [];
 
@@ -27,19 +30,24 @@ export class Pacer {
 
   resume(): void {
     const now = performance.now();
-    const slow = now - (this.#busySince ?? now) >= SLOW_QUERY_MS;
-    this.#quietAt = slow && now - this.#restedAt >= STARVED_MS ? now : now + QUIET_MS;
+    const spentMs = now - (this.#busySince ?? now);
+    if (spentMs >= SLOW_QUERY_MS && now - this.#restedAt >= STARVED_MS) {
+      this.#borrowedUntil = now + Math.min(spentMs * BORROWED_SHARE, MAX_BORROWED_MS);
+    }
+    this.#quietAt = now + QUIET_MS;
     this.#busySince = undefined;
     for (const wake of this.#waiting.splice(0)) wake();
   }
 
   /** Lets a waiting query in, and resolves when the next step may run. */
   async pause(): Promise<void> {
-    do {
+    for (let yielded = false; ; yielded = true) {
+      const now = performance.now();
       if (this.#busySince !== undefined)
         await new Promise<void>((wake) => this.#waiting.push(wake));
-      await sleep(Math.max(0, this.#quietAt - performance.now()));
-    } while (this.#busySince !== undefined || performance.now() < this.#quietAt);
+      else if (now < this.#borrowedUntil || (yielded && now >= this.#quietAt)) return;
+      else await sleep(Math.max(0, this.#quietAt - now));
+    }
   }
 }
 
