@@ -9,7 +9,7 @@
 import assert from "node:assert/strict";
 import process from "node:process";
 import { parse } from "yaml";
-import { addCaller, filter, scopeOf } from "../test/semantic/callers.ts";
+import { addCaller, filter, scopeOf } from "../test/support/callers.ts";
 import { deploy } from "../test/support/deployment.ts";
 import { createDatabase, startCluster } from "../test/support/postgres.ts";
 import { loadPagila } from "./support/sample-databases.ts";

@@ -7,9 +7,9 @@
  */
 import assert from "node:assert/strict";
 import process from "node:process";
-import { fieldNames, filter, plainRows, scopeOf } from "../test/semantic/callers.ts";
 import { OPERATOR } from "../test/support/accounts.ts";
-import { deploy, typed } from "../test/support/deployment.ts";
+import { fieldNames, filter, scopeOf } from "../test/support/callers.ts";
+import { deploy, plainRows, typed } from "../test/support/deployment.ts";
 import { series } from "../test/support/series.ts";
 import { timeInTurns } from "./support/timing.ts";
 

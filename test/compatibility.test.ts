@@ -8,8 +8,13 @@ import { fileURLToPath } from "node:url";
 import { openState } from "../adapters/deployment/open-state.ts";
 import manifest from "../package.json" with { type: "json" };
 import { daysLater, pastDocuments, pastRows } from "./fixtures/past-deployment.ts";
-import { plainRows } from "./semantic/callers.ts";
-import { refused, scratchFolder, startInstance, writeSqlite } from "./support/deployment.ts";
+import {
+  plainRows,
+  refused,
+  scratchFolder,
+  startInstance,
+  writeSqlite,
+} from "./support/deployment.ts";
 import { postgresTest } from "./support/postgres.ts";
 
 const FIXTURES = fileURLToPath(new URL("fixtures", import.meta.url));

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
-import { fieldNames } from "../../test/semantic/callers.ts";
+import { fieldNames } from "../../test/support/callers.ts";
 import { runJson, serveCli } from "../../test/support/cli.ts";
 import { editConfig } from "../../test/support/deployment.ts";
 import { engineProcesses } from "../../test/support/processes.ts";

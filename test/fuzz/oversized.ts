@@ -2,7 +2,7 @@ import { resolveLimits } from "../../src/config/limits.ts";
 import { MAX_JSON_DEPTH } from "../../src/http/request-body.ts";
 import { MAX_ENTRIES, MAX_VALUES } from "../../src/semantic/request.ts";
 import { MAX_REQUEST_BYTES } from "../../src/tools/arguments.ts";
-import { filter } from "../semantic/callers.ts";
+import { filter } from "../support/callers.ts";
 import { rpc } from "../support/http.ts";
 
 const limits = resolveLimits();

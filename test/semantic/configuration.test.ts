@@ -6,8 +6,8 @@ import { reviewedEntries } from "../../src/catalog/reviewed-entries.ts";
 import { systemClock } from "../../src/clock.ts";
 import { resolveLimits } from "../../src/config/limits.ts";
 import { createReporting } from "../../src/semantic/reporting.ts";
+import { filter, scopeOf } from "../support/callers.ts";
 import { deploy, editConfig, startInstance } from "../support/deployment.ts";
-import { filter, scopeOf } from "./callers.ts";
 import { SHOP } from "./shop.ts";
 
 test("datasets, reports and scopes are checked before use", async (t) => {

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { addCaller, fieldNames, filter, scopeOf } from "../support/callers.ts";
 import { deploy } from "../support/deployment.ts";
 import { postgresTest } from "../support/postgres.ts";
 import { series } from "../support/series.ts";
-import { addCaller, fieldNames, filter, scopeOf } from "./callers.ts";
 
 /** A fifth of the people and of their visits are `Near`. Neither table fits the budget whole. */
 const schema = `

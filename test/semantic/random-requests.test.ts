@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { deploy, writeSqlite } from "../support/deployment.ts";
+import { addCaller, fieldNames, outcomeOf, scopeOf } from "../support/callers.ts";
+import { deploy, plainRows, writeSqlite } from "../support/deployment.ts";
 import { postgresTest } from "../support/postgres.ts";
 import { seeded } from "../support/seeds.ts";
-import { addCaller, fieldNames, outcomeOf, plainRows, scopeOf } from "./callers.ts";
 import { datasetRow, MEASURES, ORDERS, SHOP_SCHEMA, scenarios, shopData } from "./random-shop.ts";
 import { evaluate, isInPolicy } from "./reference-evaluator.ts";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { NS_PER_SECOND, systemClock } from "../../src/clock.ts";
+import { addCaller, fieldNames, filter, scopeOf } from "../support/callers.ts";
 import { deploy, refused, writeSqlite } from "../support/deployment.ts";
-import { addCaller, fieldNames, filter, scopeOf } from "./callers.ts";
 import { ORDERS, SHOP } from "./shop.ts";
 
 const dataset = "orders";

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { loadOptions } from "../../adapters/deployment/load-options.ts";
 import { OPERATOR } from "../support/accounts.ts";
+import { addCaller, fieldNames, filter, outcomeOf, scopeOf } from "../support/callers.ts";
 import { deploy, refused, startInstance, writeSqlite } from "../support/deployment.ts";
-import { addCaller, fieldNames, filter, outcomeOf, scopeOf } from "./callers.ts";
 import { ORDERS, SHOP } from "./shop.ts";
 
 const dataset = "orders";

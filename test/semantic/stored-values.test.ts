@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { addCaller, fieldNames, filter, scopeOf } from "../support/callers.ts";
 import { deploy } from "../support/deployment.ts";
-import { addCaller, fieldNames, filter, scopeOf } from "./callers.ts";
 
 const schema = `
   CREATE TABLE codes (code TEXT PRIMARY KEY, label TEXT);

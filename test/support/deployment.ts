@@ -59,9 +59,7 @@ export async function startInstance(configFile, token, options = {}) {
     state,
     logs,
     query,
-    /** The rows of a query as plain values: integers are `bigint`. */
-    rows: async (sql, rest = {}) =>
-      (await query(sql, rest)).rows.map((row) => row.map(fromTypedValue)),
+    rows: async (sql, rest = {}) => plainRows(await query(sql, rest)),
     [Symbol.asyncDispose]: () => weir.close(),
   };
 }
@@ -111,6 +109,11 @@ export async function deploy({
     await folder[Symbol.asyncDispose]();
     throw error;
   }
+}
+
+/** A result's rows as plain values: integers are `bigint`. */
+export function plainRows({ rows }) {
+  return rows.map((row) => row.map(fromTypedValue));
 }
 
 /** Plain values as typed parameters. */

@@ -2,8 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { generateActivity } from "../../../adapters/demo/activity.ts";
 import { buildDemo } from "../../../adapters/demo/build-demo.ts";
-import { plainRows } from "../../semantic/callers.ts";
-import { refused, scratchFolder, startInstance } from "../../support/deployment.ts";
+import { plainRows, refused, scratchFolder, startInstance } from "../../support/deployment.ts";
 import { connect, listen } from "../../support/mcp.ts";
 
 const REPORTS = ["recent_sessions", "recent_pull_requests", "coaching_context", "team_directory"];

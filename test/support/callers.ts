@@ -1,5 +1,5 @@
-import { fromTypedValue } from "../../src/values/typed-value.ts";
-import { addAccount, OPERATOR } from "../support/accounts.ts";
+import { addAccount, OPERATOR } from "./accounts.ts";
+import { plainRows } from "./deployment.ts";
 
 let accounts = 0;
 
@@ -30,11 +30,6 @@ export async function addCaller({ services, weir }, scope, email = undefined) {
   const call = (tool, input = {}) => weir.callTool(token, tool, input);
   const query = (input) => call("data__query", input);
   return { id, token, grant, call, query, rows: async (input) => plainRows(await query(input)) };
-}
-
-/** A result's rows as plain values: integers are `bigint`. */
-export function plainRows({ rows }) {
-  return rows.map((row) => row.map(fromTypedValue));
 }
 
 /** All that a caller learns from a call, apart from its `query_id`. */
