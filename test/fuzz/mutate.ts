@@ -70,7 +70,7 @@ export const ODD_TEXTS = [
 export const ODD_NUMBERS = [0, -1, 1, 0.5, 100, 101, 2 ** 31, 2 ** 53, -(2 ** 63), 1e308, 5e-324];
 
 /** A JSON value of any type. `words` are texts that mean something to the reader. */
-export function oddValue(random, words = ODD_TEXTS) {
+function oddValue(random, words = ODD_TEXTS) {
   const inner = () => oddValue(random, words);
   return random.weighted([
     [6, () => random.pick(ODD_TEXTS)],

@@ -47,7 +47,7 @@ export function localTime(ns, timeZone) {
 }
 
 /** The first instant at which a zone's calendar shows `date` or a later day. */
-export function startOfDay(date, timeZone) {
+function startOfDay(date, timeZone) {
   const midnight = Date.parse(date) / 1000;
   const hasBegun = (seconds) => localTime(BigInt(seconds) * NS, timeZone).reading >= date;
   let seconds = midnight - 16 * 3600;

@@ -27,7 +27,7 @@ export function sourceTest(name, body) {
   );
 }
 
-export function readOptions(options = {}) {
+function readOptions(options = {}) {
   return { signal: new AbortController().signal, timeoutMs: 30_000, ...options };
 }
 
