@@ -26,6 +26,7 @@ const WATCHDOG = `
 const encoder = new TextEncoder();
 const startMeter = usageMeter();
 let runner: Promise<JobRunner> | undefined;
+let heapLimit = 0;
 let running = new AbortController();
 let onStateReply: ((reply: StateReply) => void) | undefined;
 
@@ -64,12 +65,13 @@ async function run(job: Job, signal: AbortSignal): Promise<void> {
   });
   if (outcome.spent) return;
   jobs.tidy();
-  freeStatements();
+  freeStatements(heapLimit);
 }
 
 function receive(message: ToChild): void {
   switch (message.type) {
     case "start":
+      heapLimit = message.settings.limits.memory_bytes;
       runner = openRunner(message.source, message.settings, stateTables, () => process.exit(1));
       runner.then(() => send({ type: "ready" }));
       break;

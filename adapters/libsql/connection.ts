@@ -28,16 +28,16 @@ const FAULT_KINDS: Readonly<Record<number, FaultKind>> = {
 const CACHED_STATEMENTS = 128;
 const CACHED_SQL_LENGTH = 256 * 1024;
 
-/** Of SQL text; a compiled statement takes some tens of times as much. */
-const GARBAGE_SQL_LENGTH = 256 * 1024;
+/** A compiled statement takes some tens of times its text, so this keeps garbage to a few per cent. */
+const HEAP_PER_SQL_CHARACTER = 1024;
 let garbage = 0;
 
 /**
  * The driver frees a statement only when it is garbage-collected, and V8 cannot see what it holds
  * of SQLite's capped heap. Call this between queries, in a process started with `--expose-gc`.
  */
-export function freeStatements(): void {
-  if (garbage < GARBAGE_SQL_LENGTH) return;
+export function freeStatements(heapLimit: number): void {
+  if (garbage * HEAP_PER_SQL_CHARACTER < heapLimit) return;
   garbage = 0;
   globalThis.gc?.();
 }
