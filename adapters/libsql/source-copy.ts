@@ -1,6 +1,6 @@
 import { WeirError } from "../../src/errors.ts";
 import { readValue } from "../../src/snapshot/connection.ts";
-import { type Measurement, measure, type Population } from "../../src/snapshot/measure.ts";
+import { findOversized, measure, type Population } from "../../src/snapshot/measure.ts";
 import { redeclare } from "../../src/snapshot/redeclare.ts";
 import { keepsEveryRow, renderFilter } from "../../src/snapshot/row-filter.ts";
 import { inRowidRanges, type Step } from "../../src/snapshot/rowid-ranges.ts";
@@ -78,7 +78,7 @@ export async function copyInSteps(
     const first = keepsRowids ? range[0] : BigInt(total.rows + 1);
     const part = measureCopied(request, source, { from: added, bindings: [first], rows });
     const columnBytes = part.columnBytes.map((bytes, at) => bytes + (total.columnBytes[at] ?? 0));
-    total = enforce(request, { ...part, rows: total.rows + rows, columnBytes });
+    total = enforce(request, { rows: total.rows + rows, columnBytes });
   });
   return total;
 }
@@ -114,19 +114,23 @@ function selectInSafeOrder(request: CopyRequest, source: SqliteTable, where: str
   return `SELECT ${list} FROM ${from} NOT INDEXED ${chosen}`;
 }
 
+/** Accounts for some of a copy's rows, and refuses an oversized value among them. */
 function measureCopied(request: CopyRequest, source: SqliteTable, population: Population) {
+  const { connection, table, budget } = request;
   const columns = request.columns.map((column) => ({
     sql: quoteName(column),
     affinity: column === source.integerKey ? undefined : source.columns.get(column)?.affinity,
   }));
-  return measure(request.connection, population, columns);
+  const usage = measure(connection, population, columns);
+  const oversized = findOversized(connection, population, columns, usage, budget.cellBytes);
+  const column = request.columns[oversized];
+  if (column !== undefined) throw cellTooLarge(table.name, column);
+  return usage;
 }
 
-function enforce({ table, columns, budget }: CopyRequest, measured: Measurement): CopyUsage {
-  const oversized = columns.find((_, at) => (measured.longestCells[at] ?? 0) > budget.cellBytes);
-  if (oversized !== undefined) throw cellTooLarge(table.name, oversized);
-  requireWithin(budget, table.name, measured);
-  return { rows: measured.rows, columnBytes: measured.columnBytes };
+function enforce({ table, budget }: CopyRequest, usage: CopyUsage): CopyUsage {
+  requireWithin(budget, table.name, usage);
+  return usage;
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { SqlValue } from "../values/typed-value.ts";
-import type { Connection } from "./connection.ts";
+import { type Connection, readValue } from "./connection.ts";
 import { MINIMUM_CELL_BYTES } from "./source-limits.ts";
 import type { Affinity, CopyUsage } from "./source-reader.ts";
 
@@ -9,64 +9,55 @@ export interface MeasuredColumn {
   readonly affinity: Affinity | undefined;
 }
 
-export interface Measurement extends CopyUsage {
-  /** For each column, the size of its longest value, or 0 if none is above the minimum. */
-  readonly longestCells: readonly number[];
-}
-
 export interface Population {
   /** A table or a parenthesised `SELECT`. */
   readonly from: string;
   readonly bindings?: readonly SqlValue[];
-  /** If the number of rows is known, the scan can skip those that hold only short values. */
+  /** If known. */
   readonly rows?: number;
 }
 
 /** Accounts for rows that are already in SQLite, in one scan at most. */
 export function measure(
   connection: Connection,
-  population: Population,
+  { from, bindings, rows: knownRows }: Population,
   columns: readonly MeasuredColumn[],
-): Measurement {
-  const totals = { rows: population.rows ?? 0, excess: [] as number[], longest: [] as number[] };
-  // A statement returns at most 2,000 columns, and an expression is at most 1,000 deep.
-  for (let start = 0; start === 0 || start < columns.length; start += 500) {
-    const part = scan(connection, population, columns.slice(start, start + 500));
-    totals.rows = part.rows;
-    totals.excess.push(...part.excess);
-    totals.longest.push(...part.longest);
-  }
-  return {
-    rows: totals.rows,
-    columnBytes: totals.excess.map((excess) => totals.rows * MINIMUM_CELL_BYTES + excess),
-    longestCells: totals.longest,
-  };
-}
-
-function scan(connection: Connection, population: Population, columns: readonly MeasuredColumn[]) {
-  const { from, bindings, rows } = population;
+): CopyUsage {
   const read = columns.filter(({ affinity }) => affinity !== undefined);
-  let sums: readonly SqlValue[] = [];
-  if (rows === undefined || (rows > 0 && read.length > 0)) {
-    const aggregates = read.flatMap((column) => [
+  const aggregates = read.map(
+    (column) =>
       `sum(octet_length(${column.sql}) - ${MINIMUM_CELL_BYTES}) FILTER (WHERE ${isLong(column)})`,
-      `max(octet_length(${column.sql})) FILTER (WHERE ${isLong(column)})`,
-    ]);
-    const where = rows === undefined ? "" : `WHERE ${read.map(isLong).join(" OR ")}`;
-    const sql = `SELECT ${["count(*)", ...aggregates].join(", ")} FROM ${from} ${where}`;
-    sums = connection.prepare(sql).rows(bindings)[0] ?? [];
-  }
-  const figure = (column: MeasuredColumn, offset: number) =>
-    column.affinity === undefined ? 0 : Number(sums[1 + 2 * read.indexOf(column) + offset] ?? 0);
-  return {
-    rows: rows ?? Number(sums[0]),
-    excess: columns.map((column) => figure(column, 0)),
-    longest: columns.map((column) => figure(column, 1)),
-  };
+  );
+  if (knownRows === undefined) aggregates.push("count(*)");
+  const needsScan = aggregates.length > 0 && knownRows !== 0;
+  const sql = `SELECT ${aggregates.join(", ")} FROM ${from}`;
+  const sums = (needsScan ? connection.prepare(sql).rows(bindings)[0] : undefined) ?? [];
+  const rows = knownRows ?? Number(sums.at(-1));
+  const excess = new Map(read.map((column, index) => [column, Number(sums[index] ?? 0)]));
+  const columnBytes = columns.map((it) => rows * MINIMUM_CELL_BYTES + (excess.get(it) ?? 0));
+  return { rows, columnBytes };
 }
 
-function isLong({ sql, affinity }: MeasuredColumn): string {
-  const long = `octet_length(${sql}) > ${MINIMUM_CELL_BYTES}`;
+/**
+ * The position of a column that has a value over `cellBytes`, or -1. Only one with that many bytes
+ * to spare in `usage` is scanned again.
+ */
+export function findOversized(
+  connection: Connection,
+  { from, bindings }: Population,
+  columns: readonly MeasuredColumn[],
+  { rows, columnBytes }: CopyUsage,
+  cellBytes: number,
+): number {
+  return columns.findIndex((column, index) => {
+    const longestPossible = (columnBytes[index] ?? 0) - (rows - 1) * MINIMUM_CELL_BYTES;
+    const sql = `SELECT 1 FROM ${from} WHERE ${isLong(column, cellBytes)} LIMIT 1`;
+    return longestPossible > cellBytes && readValue(connection, sql, bindings) !== undefined;
+  });
+}
+
+function isLong({ sql, affinity }: MeasuredColumn, bytes = MINIMUM_CELL_BYTES): string {
+  const long = `octet_length(${sql}) > ${bytes}`;
   // Only text and blobs sort after '', and asking is far cheaper than formatting a number.
   return affinity === "TEXT" ? long : `(+${sql} >= '' AND ${long})`;
 }
