@@ -1,3 +1,4 @@
+import type { AccessPattern } from "../planner/plan.ts";
 import { quoteName, quoteText } from "../values/text.ts";
 import type { LoadedTable } from "./loading.ts";
 import { hasColumns, integerKeyOf, qualified, SNAPSHOT_SCHEMA, type Snapshot } from "./snapshot.ts";
@@ -19,6 +20,9 @@ export function indexJoins(store: SnapshotStore, tables: readonly LoadedTable[])
   if (references < 2) return;
   const largest = Math.max(...tables.map(({ snapshot }) => snapshot.rows));
   if (largest < FEWEST_ROWS) return;
+  const canSearchLarge = tables.some(
+    ({ snapshot }) => snapshot.rows > CHEAP_ROWS && snapshot.indexes.some(({ learned }) => learned),
+  );
   for (const { need, snapshot } of tables) {
     const { rows } = snapshot;
     // Between two tables, SQLite's own automatic index does as well.
@@ -28,13 +32,29 @@ export function indexJoins(store: SnapshotStore, tables: readonly LoadedTable[])
       ...(probed ? joined.map((column) => [column]) : []),
     ]);
     if (rows >= FEWEST_ROWS) {
-      for (const key of keys) if (hasColumns(snapshot, key)) ensureIndex(store, snapshot, key);
+      for (const key of keys) ensureIndex(store, snapshot, key, "lookup");
+    }
+    // Walking a small table in group order, and searching the large one, saves sorting the join.
+    if (canSearchLarge && rows <= CHEAP_ROWS) {
+      for (const key of need.accesses.map(plainGrouping))
+        ensureIndex(store, snapshot, key, "order");
     }
     if (!snapshot.analyzed) analyze(store, snapshot);
   }
 }
 
-function ensureIndex(store: SnapshotStore, snapshot: Snapshot, key: readonly string[]): void {
+function plainGrouping({ grouped }: AccessPattern): string[] {
+  const isPlain = grouped.every(({ sql, columns }) => sql === quoteName(columns[0] ?? ""));
+  return isPlain ? grouped.flatMap(({ columns }) => columns) : [];
+}
+
+function ensureIndex(
+  store: SnapshotStore,
+  snapshot: Snapshot,
+  key: readonly string[],
+  use: "lookup" | "order",
+): void {
+  if (key.length === 0 || !hasColumns(snapshot, key)) return;
   if (key.some((column) => column === integerKeyOf(snapshot))) return;
   const wanted = key.map(quoteName);
   const existing = snapshot.indexes
@@ -48,10 +68,11 @@ function ensureIndex(store: SnapshotStore, snapshot: Snapshot, key: readonly str
   const covered = snapshot.columns.length <= MAX_COVERED_COLUMNS ? snapshot.columns : [];
   const terms = [...new Set([...wanted, ...covered.map(quoteName)])];
   // `unordered` keeps it to lookups: walking it in order would fetch every row at random.
+  const restriction = use === "lookup" ? " unordered" : "";
   store.connection.exec(`
     CREATE INDEX ${qualified(name)} ON ${quoteName(snapshot.name)} (${terms.join(", ")});
     ANALYZE ${qualified(name)};
-    UPDATE ${SNAPSHOT_SCHEMA}.sqlite_stat1 SET stat = stat || ' unordered'
+    UPDATE ${SNAPSHOT_SCHEMA}.sqlite_stat1 SET stat = stat || '${restriction}'
       WHERE idx = ${quoteText(name)}`);
   snapshot.indexes.push({ name, terms, usedAt: store.queries });
   snapshot.analyzed = false;
