@@ -7,7 +7,7 @@ const STEP_MS = 9;
 /** An engine kept busy this long would never improve, so it borrows time after each slow query. */
 const STARVED_MS = 2000;
 const SLOW_QUERY_MS = 40;
-const BORROWED_SHARE = 0.5;
+const BORROWED_SHARE = 0.25;
 const MAX_BORROWED_MS = 30;
 const BURST_GAP_MS = 200;
 
