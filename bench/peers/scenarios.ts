@@ -52,6 +52,7 @@ export const SCENARIOS: Record<string, Scenario> = {
       return {
         "dashboard, first refresh": refreshes[0],
         "dashboard, median refresh": median(refreshes),
+        "dashboard, last refresh": refreshes.at(-1),
         "dashboard, all refreshes": sum(refreshes),
       };
     },
