@@ -83,7 +83,7 @@ class ChildEngine implements Engine {
       await child.exited;
       this.#replaceIfDead();
     }
-    return done;
+    return !done && child.wasSpentWhileIdle ? this.#attempt(job, options) : done;
   }
 }
 

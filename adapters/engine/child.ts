@@ -14,7 +14,7 @@ import type { JobRunner } from "../../src/snapshot/job-runner.ts";
 import { errorCode } from "../error-code.ts";
 import { freeStatements } from "../libsql/connection.ts";
 import { openRunner } from "./open-runner.ts";
-import { lineReader, type ToChild, type ToParent } from "./protocol.ts";
+import { lineReader, SPENT_WHILE_IDLE, type ToChild, type ToParent } from "./protocol.ts";
 import { relayedStateTables, type StateReply } from "./state-relay.ts";
 import { usageMeter } from "./usage-meter.ts";
 
@@ -72,7 +72,9 @@ function receive(message: ToChild): void {
   switch (message.type) {
     case "start":
       heapLimit = message.settings.limits.memory_bytes;
-      runner = openRunner(message.source, message.settings, stateTables, () => process.exit(1));
+      runner = openRunner(message.source, message.settings, stateTables, () =>
+        process.exit(SPENT_WHILE_IDLE),
+      );
       runner.then(() => send({ type: "ready" }));
       break;
     case "job":

@@ -3,7 +3,7 @@ import { extname } from "node:path";
 import process from "node:process";
 import type { Readable, Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
-import { lineReader, type ToChild, type ToParent } from "./protocol.ts";
+import { lineReader, SPENT_WHILE_IDLE, type ToChild, type ToParent } from "./protocol.ts";
 
 /** What the runtimes and the PostgreSQL driver need. Weir's own variables hold secrets. */
 const INHERITED =
@@ -64,6 +64,10 @@ export class EngineProcess {
       this.#child.stdin.destroy();
       this.onExit();
     });
+  }
+
+  get wasSpentWhileIdle(): boolean {
+    return this.#child.exitCode === SPENT_WHILE_IDLE;
   }
 
   send(message: ToChild): void {

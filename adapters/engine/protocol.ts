@@ -5,6 +5,9 @@ import type { StateRowsRequest } from "../../src/snapshot/state-rows.ts";
 import type { TypedValue } from "../../src/values/typed-value.ts";
 import type { StoreAddress } from "../deployment/store-address.ts";
 
+/** The exit code of a child that idle work has left unfit. No job that it was sent had begun. */
+export const SPENT_WHILE_IDLE = 75;
+
 /** Messages are lines of JSON on the child's standard input and output. */
 export type ToChild =
   | { readonly type: "start"; readonly source: StoreAddress; readonly settings: EngineSettings }

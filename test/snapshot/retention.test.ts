@@ -122,3 +122,20 @@ test("a wide retained snapshot never costs a narrow query its budget", async () 
   const joined = "SELECT count(*) FROM events, users WHERE cost = 5";
   assert.equal((await weir.query(joined, { profile: "report" })).source_rows, 100);
 });
+
+test("idle work under a tight memory cap never fails a query", async () => {
+  const schema = `CREATE TABLE t (id INTEGER PRIMARY KEY, a, b, c, d);
+    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 45000)
+    INSERT INTO t SELECT i, i % 5, i % 7, 'label ' || (i % 11), hex(randomblob(16)) FROM n`;
+  await using weir = await deploy({ schema, config: { "limits.memory_bytes": 2 ** 24 } });
+  for (let round = 0; round < 24; round++) {
+    const [key, groups] = [
+      ["a", 5],
+      ["b", 7],
+      ["c", 11],
+    ][round % 3];
+    const sql = `SELECT ${key}, max(${"abcd"[round % 4]}) FROM t GROUP BY 1`;
+    assert.equal((await weir.rows(sql, { profile: "report" })).length, groups);
+    await sleep(60);
+  }
+});

@@ -16,6 +16,7 @@ import { type IdleParts, SPARED_QUERIES, wantedColumns, widen } from "./widen.ts
 const WORTH_IMPROVING_ROWS = 5000;
 /** Row estimates can be far off, and a load stops at the limit anyway. */
 const ESTIMATE_SLACK = 2;
+const SAFE_HEAP_SHARE = 0.9;
 const STAMP_TIMEOUT_MS = 5000;
 
 type Task = () => Promise<void>;
@@ -156,13 +157,15 @@ export class Improver {
   }
 
   async #index({ snapshot, design, proven }: IndexAdvice): Promise<void> {
-    const { store } = this.#parts;
+    const { store, limits } = this.#parts;
     const pause = this.#pauseFor(snapshot);
     const rowid = rowidName(snapshot.table.columns);
     if (!rowid || !(await this.#mayBeFresh(snapshot))) return;
     await pause();
     const spared = proven ? SPARED_QUERIES : Number.POSITIVE_INFINITY;
     if (!store.makeRoom(design.estimatedBytes, spared) || !snapshot.freshness) return;
+    // While it is built, its scratch table takes as much room again.
+    if (store.usedBytes + 2 * design.estimatedBytes > limits.memory_bytes * SAFE_HEAP_SHARE) return;
     const built = await buildIndex(store, snapshot, design, rowid, pause);
     snapshot.indexes.push({ ...built, usedAt: proven ? store.queries : Number.NEGATIVE_INFINITY });
     for (const { name, terms, learned } of snapshot.indexes.slice(0, -1)) {
