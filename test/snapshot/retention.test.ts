@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { copyFileSync, renameSync, rmSync } from "node:fs";
+import { copyFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -99,6 +99,11 @@ for (const [journal, retained_bytes] of [
         const cost = ({ source_rows, source_bytes }) => [source_rows, source_bytes];
         assert.deepEqual(cost(kept), cost(copied), sql);
       }
+    }
+    // Deno gives change times in whole seconds, so there a file must rest before it is retained.
+    if (statSync(retaining.sourcePath).ctimeMs % 1000 === 0) {
+      await sleep(2100);
+      for (let n = 0; n < 40; n++) await retaining.query(QUERIES.at(-1)(n));
     }
     assert.ok((await retainedReads(retaining)) > 30n);
   });
