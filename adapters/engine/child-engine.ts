@@ -1,6 +1,7 @@
 import { WeirError } from "../../src/errors.ts";
 import type { Engine, RunOptions, StartEngine } from "../../src/execution/engine.ts";
 import type { EngineSettings, Job, JobResult } from "../../src/snapshot/job.ts";
+import { onAbort } from "../../src/waiting.ts";
 import type { StoreAddress } from "../deployment/store-address.ts";
 import { EngineProcess } from "./engine-process.ts";
 import type { Done } from "./protocol.ts";
@@ -88,16 +89,14 @@ class ChildEngine implements Engine {
 }
 
 /** A caller who gives up meanwhile leaves the child to start, or a slow machine would never have one. */
-function started(child: EngineProcess, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const end = () => {
-      signal.removeEventListener("abort", end);
-      resolve();
-    };
-    signal.addEventListener("abort", end);
-    child.onMessage = end;
-    child.onExit = end;
+async function started(child: EngineProcess, signal: AbortSignal): Promise<void> {
+  let stopListening = () => {};
+  await new Promise<void>((resolve) => {
+    stopListening = onAbort(signal, resolve);
+    child.onMessage = () => resolve();
+    child.onExit = resolve;
   });
+  stopListening();
 }
 
 function exchange(child: EngineProcess, job: Job, options: RunOptions): Promise<Done | undefined> {
@@ -108,10 +107,10 @@ function exchange(child: EngineProcess, job: Job, options: RunOptions): Promise<
     clearTimeout(killer);
     killer = setTimeout(() => child.kill(), ms);
   };
-  const cancel = () => {
+  const stopListening = onAbort(signal, () => {
     child.send({ type: "cancel" });
     killAfter(ANSWER_MS);
-  };
+  });
   return new Promise<Done | undefined>((resolve) => {
     child.onExit = () => resolve(undefined);
     child.onMessage = (message) => {
@@ -126,11 +125,10 @@ function exchange(child: EngineProcess, job: Job, options: RunOptions): Promise<
           return resolve(message);
       }
     };
-    signal.addEventListener("abort", cancel);
     child.send({ type: "job", job });
   }).finally(() => {
     clearTimeout(killer);
-    signal.removeEventListener("abort", cancel);
+    stopListening();
     child.onMessage = () => {};
     void relay.end();
   });
